@@ -1,0 +1,33 @@
+"""Labeled Dynamic Bayesian Networks for pgmpy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pgmpy_ldbn.data.files import read_table as read_table
+    from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator as LabeledDBNEstimator
+    from pgmpy_ldbn.learn.parameters import LabeledParameterEstimator as LabeledParameterEstimator
+    from pgmpy_ldbn.model.cpd import LabeledCPD as LabeledCPD
+    from pgmpy_ldbn.model.gate import Response as Response
+    from pgmpy_ldbn.model.network import LabeledDBN as LabeledDBN
+
+# pgmpy takes seconds to import, so each name is loaded on first use.
+_HOMES = {
+    "LabeledCPD": "model.cpd",
+    "LabeledDBN": "model.network",
+    "LabeledDBNEstimator": "learn.estimator",
+    "LabeledParameterEstimator": "learn.parameters",
+    "Response": "model.gate",
+    "read_table": "data.files",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

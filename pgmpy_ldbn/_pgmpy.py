@@ -1,0 +1,9 @@
+"""The pgmpy classes whose import warns of deprecations that do not concern our users."""
+
+import warnings
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", category=FutureWarning, module="pgmpy")
+    from pgmpy.estimators import StructureEstimator
+
+__all__ = ["StructureEstimator"]

@@ -1,0 +1,1 @@
+"""Files and frames become one validated, immutable Survey of arrays."""

@@ -1,0 +1,121 @@
+"""A survey as arrays, sorted by site and step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Bools, Floats, Ints
+
+BLANK = -1
+MAX_CELLS = 200_000_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How to read a table. What is None is found from the table itself."""
+
+    site: str | None = None
+    time: str | None = None
+    variables: tuple[str, ...] | None = None
+    covariates: tuple[str, ...] = ()
+    step: float | str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """One row per site and step. Rows are sorted by site, then step, and may skip steps."""
+
+    layout: Layout  # reads another table in the same way
+    variables: tuple[str, ...]
+    sites: tuple[str, ...]
+    site: Ints  # [row]: position in `sites`
+    step: Ints  # [row]
+    states: Ints  # [row, variable]: 0, 1 or BLANK
+    conditions: Ints  # [row, covariate]: 0, 1 or BLANK
+    origin: Ints  # [row]: position in the user's table, or -1 for an added row
+
+    def __post_init__(self) -> None:
+        for array in (self.site, self.step, self.states, self.conditions, self.origin):
+            array.setflags(write=False)
+
+    def __len__(self) -> int:
+        return len(self.step)
+
+    @property
+    def covariates(self) -> tuple[str, ...]:
+        return self.layout.covariates
+
+    @cached_property
+    def surveyed(self) -> Bools:
+        """[row]: whether any variable was observed."""
+        return np.asarray((self.states != BLANK).any(axis=1))
+
+    @cached_property
+    def steps_to_next(self) -> Ints:
+        """[row]: steps to the site's next row, or 0 for its last."""
+        same_site = np.diff(self.site, append=-1) == 0
+        return np.where(same_site, np.diff(self.step, append=0), 0)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The rows that begin a usable transition, which ends in the following row."""
+        known_conditions = (self.conditions != BLANK).all(axis=1)
+        return np.flatnonzero((self.steps_to_next == 1) & known_conditions)
+
+    @cached_property
+    def occupancy(self) -> Floats:
+        """[variable]: the share of observations that are presences, kept off 0 and 1."""
+        return share_present(self.states)
+
+    def take(self, rows: Ints | Bools) -> Survey:
+        return replace(
+            self,
+            site=self.site[rows],
+            step=self.step[rows],
+            states=self.states[rows],
+            conditions=self.conditions[rows],
+            origin=self.origin[rows],
+        )
+
+    def select(self, variables: tuple[str, ...]) -> Survey:
+        """The same survey with these variables, in this order."""
+        position = {name: i for i, name in enumerate(self.variables)}
+        states = np.ascontiguousarray(self.states[:, [position[name] for name in variables]])
+        return replace(self, variables=variables, states=states)
+
+    def without_blank_rows(self) -> Survey:
+        """Drop the rows that say nothing, and the sites that have no other rows."""
+        kept = self.take(self.surveyed | (self.conditions != BLANK).any(axis=1))
+        kept = kept.take(np.isin(kept.site, kept.site[kept.surveyed]))
+        used, site = np.unique(kept.site, return_inverse=True)
+        step = kept.step - (kept.step.min() if len(kept) else 0)
+        return replace(kept, sites=tuple(self.sites[i] for i in used), site=site, step=step)
+
+    def bridged(self, longest_gap: float = np.inf) -> Survey:
+        """Add blank rows for skipped steps, in the gaps that skip no more than `longest_gap`."""
+        ahead = self.steps_to_next
+        copies = np.where((ahead > 1) & (ahead - 1 <= longest_gap), ahead, 1)
+        if int(copies.sum()) * len(self.variables) > MAX_CELLS:
+            raise ValueError(
+                f"With its gaps filled in, the survey has {copies.sum():,} rows, which is more "
+                f"than {MAX_CELLS:,} cells. The longest gap is {ahead.max():,} steps: check the "
+                "times, or give the parts on either side of it different site names."
+            )
+        grid = self.take(np.repeat(np.arange(len(self)), copies))
+        late = np.arange(len(grid)) - np.repeat(copies.cumsum() - copies, copies)
+        added = late > 0
+        return replace(
+            grid,
+            step=grid.step + late,
+            states=np.where(added[:, None], BLANK, grid.states),
+            conditions=np.where(added[:, None], BLANK, grid.conditions),
+            origin=np.where(added, -1, grid.origin),
+        )
+
+
+def share_present(states: Ints) -> Floats:
+    """[column]: the share of 1s among the 0s and 1s, with half an observation added to each."""
+    return ((states == 1).sum(axis=0) + 0.5) / ((states != BLANK).sum(axis=0) + 1)

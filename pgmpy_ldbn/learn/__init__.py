@@ -1,0 +1,1 @@
+"""Learning a network and its parameters from a survey."""

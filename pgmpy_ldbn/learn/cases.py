@@ -1,0 +1,43 @@
+"""Transitions as weighted cases: what restoration and parameter estimation learn from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn.data.survey import BLANK, Survey
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    before: Ints  # [variable, case]: 0, 1 or BLANK
+    after: Ints  # [variable, case]
+    conditions: Ints  # [covariate, case]: 0 or 1
+    weight: Floats  # [case]: below 1 where a transition stands for several guesses at its blanks
+    context: Floats  # [variable, case]: added to the log odds of the leak
+
+    @classmethod
+    def observed(cls, survey: Survey) -> Cases:
+        """The survey's transitions as they were seen, with no context."""
+        starts = survey.starts
+        before, after = survey.states[starts].T.copy(), survey.states[starts + 1].T.copy()
+        context = np.zeros(before.shape, np.float32)
+        return cls(before, after, survey.conditions[starts].T, np.ones(len(starts)), context)
+
+
+def require_transitions(survey: Survey) -> None:
+    """Refuse a survey that nothing can be learned from."""
+    never_seen = (survey.states == BLANK).all(axis=0)
+    if never_seen.any():
+        raise ValueError(
+            f"Column {survey.variables[never_seen.argmax()]!r} is blank in every row. Remove it, "
+            "or write 0 where it was looked for and not found."
+        )
+    if not len(survey.take(survey.surveyed).starts):
+        known = ", with its covariates known" if survey.covariates else ""
+        raise ValueError(
+            f"The survey has no transition: no site was surveyed at two consecutive steps{known}. "
+            "Check the site and time columns (site=, time=) and the length of a step (step=)."
+        )

@@ -1,0 +1,120 @@
+"""A graph and its cases become a GateLikelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from pgmpy_ldbn._arrays import Bools, Floats, Ints, distinct_rows
+from pgmpy_ldbn.data.survey import BLANK
+from pgmpy_ldbn.learn.cases import Cases
+from pgmpy_ldbn.learn.fitting.likelihood import (
+    HARM,
+    HELP,
+    ITSELF,
+    LEAK,
+    LOG_FAILURE,
+    LOG_SUCCESS,
+    MULTIPLIER,
+    GateLikelihood,
+)
+from pgmpy_ldbn.model.gate import PHASES
+from pgmpy_ldbn.model.parameters import MULTIPLIER_NAMES, Key
+from pgmpy_ldbn.model.tabular import GatedStructure
+
+CONTEXT_GRID = 0.125  # log odds; cases whose contexts round alike share a row
+
+Source = Callable[[Key, bool], Key | float]
+
+
+class Design:
+    """`source(place, fed)` gives the parameter or the constant that fills a place in a gate.
+
+    A case with a blank is left out for the variables that read that blank, and only for those.
+    """
+
+    def __init__(
+        self, model: GatedStructure, variables: Sequence[str], cases: Cases, source: Source
+    ) -> None:
+        self.numbers: dict[Key | float, int] = {}
+        self.contexts: dict[Key, tuple[Floats, Floats]] = {}  # by leak: contexts met, and weights
+        self._model, self._cases, self._source = model, cases, source
+        self._position = {name: i for i, name in enumerate(variables)}
+        self._entries: list[tuple[Ints, int]] = []
+        self._rows: list[tuple[Floats, Ints, Floats]] = []
+        self._size = 0
+        for name in variables:
+            for phase in range(2) if not model.is_held(name) else ():
+                self._add_gate(name, phase)
+
+    def likelihood(self) -> GateLikelihood:
+        rows = np.concatenate([rows for rows, _ in self._entries])
+        columns = np.repeat([c for _, c in self._entries], [len(r) for r, _ in self._entries])
+        shape = 4 * self._size, 3 * len(self.numbers)
+        matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape)
+        context, outcome, weight = map(np.concatenate, zip(*self._rows, strict=True))
+        return GateLikelihood(self._model.response.code, matrix, context, outcome, weight)
+
+    def _add(self, where: Bools, gate_input: int, source: Key | float, term: int) -> None:
+        number = self.numbers.setdefault(source, len(self.numbers))
+        self._entries.append(
+            (4 * (self._size + np.flatnonzero(where)) + gate_input, 3 * number + term)
+        )
+
+    def _add_gate(self, name: str, own_state: int) -> None:
+        model, cases, target, phase = (
+            self._model,
+            self._cases,
+            self._position[name],
+            PHASES[own_state],
+        )
+        edges = sorted(edge for edge in model.edges_into(name) if edge.phase == phase)
+        covariates = model.covariates_of(name)
+        parents = cases.before[[self._position[edge.source] for edge in edges]]
+        known = (cases.after[target] != BLANK) & (parents != BLANK).all(axis=0)
+        inside = np.flatnonzero(known & (cases.before[target] == own_state))
+        conditions = cases.conditions[[model.covariates.index(c) for c in covariates]]
+        level = np.rint(cases.context[target, inside] / CONTEXT_GRID).astype(np.int16)
+        table = np.vstack(
+            [cases.after[target, inside], level, parents[:, inside], conditions[:, inside]]
+        )
+        first, group = distinct_rows(table.T)
+        outcome, level, *states = table[:, first]
+        weight = np.bincount(group, cases.weight[inside]).astype(float)
+        everywhere = np.ones(len(first), bool)
+
+        def source(place: Key | float) -> Key | float:
+            fed = any(edge.label == "+" for edge in edges)
+            return self._source(place, fed) if isinstance(place, Key) else place
+
+        self._add(everywhere, LEAK, source(Key("leak", phase, name)), ITSELF)
+        self._add(everywhere, MULTIPLIER, source(Key("ceiling", phase)), LOG_SUCCESS)
+        for gate_input, label, mode in (
+            (HELP, "+", model.response.helps),
+            (HARM, "-", model.response.harms),
+        ):
+            group_of_label = [
+                (e, s == 1) for e, s in zip(edges, states, strict=False) if e.label == label
+            ]
+            if mode == "any":
+                for edge, present in group_of_label:
+                    self._add(present, gate_input, source(edge.rho), LOG_FAILURE)
+            else:
+                complete = everywhere & bool(group_of_label)
+                for edge, present in group_of_label:
+                    self._add(present, gate_input, source(edge.rho), LOG_SUCCESS)
+                    complete = complete & present
+                self._add(~complete, gate_input, 0.0, LOG_SUCCESS)
+        for covariate, state in zip(covariates, states[len(edges) :], strict=True):
+            slope = source(Key("slope", "", name, covariate))
+            if isinstance(slope, Key):  # else it is 0
+                self._add(state == 1, LEAK, slope, ITSELF)
+            for value, multiplier in enumerate(MULTIPLIER_NAMES):
+                place = Key(multiplier, phase, "", covariate)
+                self._add(state == value, MULTIPLIER, source(place), LOG_SUCCESS)
+
+        self.contexts[Key("leak", phase, name)] = level * CONTEXT_GRID, weight
+        self._rows.append((level * CONTEXT_GRID, outcome, weight))
+        self._size += len(first)

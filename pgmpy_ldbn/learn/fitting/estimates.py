@@ -1,0 +1,112 @@
+"""Which parameters a graph has, their priors, and their estimates with intervals."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.special import expit, logit
+
+from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn.data.survey import BLANK, Survey, share_present
+from pgmpy_ldbn.learn.cases import Cases
+from pgmpy_ldbn.learn.fitting.design import Design
+from pgmpy_ldbn.learn.fitting.likelihood import Prior, maximise
+from pgmpy_ldbn.model.gate import PHASES
+from pgmpy_ldbn.model.parameters import MULTIPLIER_NAMES, RHO_NAMES, Key, Parameters
+from pgmpy_ldbn.model.tabular import GatedStructure
+
+SLOPE_SD = 0.5
+_Z_95 = 1.96
+
+
+def estimate_gates(
+    model: GatedStructure,
+    variables: tuple[str, ...],
+    cases: Cases,
+    fixed: Parameters,
+    slope_sd: float = SLOPE_SD,
+) -> Parameters:
+    """The default model: a leak per variable and phase, under weak priors.
+
+    Each leak is reported as its mean over the contexts that its variable met.
+    """
+    has_covariates = bool(model.covariates)
+
+    def source(place: Key, fed: bool) -> Key | float:
+        given = fixed.source(place)
+        if isinstance(given, Key):
+            return given
+        # With covariates, their multipliers take the ceiling's place.
+        return 1.0 if place.parameter == "ceiling" and has_covariates else place
+
+    design = Design(model, variables, cases, source)
+    free = [key for key in design.numbers if isinstance(key, Key) and key not in fixed.values]
+    settings = np.array([_start_and_prior(key, cases, model.covariates, slope_sd) for key in free])
+    start, *prior = settings.reshape(-1, 4).T
+    starts = Parameters(dict(zip(free, start, strict=True)))
+    return fit_design(design, starts, fixed, Prior(*prior))
+
+
+def _start_and_prior(
+    key: Key, cases: Cases, covariates: list[str], slope_sd: float
+) -> tuple[float, ...]:
+    """The starting value, then the fields of Prior."""
+    if key.parameter == "slope":
+        return 0.0, 0.0, 0.0, slope_sd**-2
+    if key.parameter == "leak":
+        return 0.5, 0.5, 0.5, 0.0
+    if key.parameter in RHO_NAMES:
+        return 0.5, 1.0, 1.0, 0.0
+    if key.covariate:
+        state = cases.conditions[covariates.index(key.covariate)] == MULTIPLIER_NAMES.index(
+            key.parameter
+        )
+        seen = (cases.before == PHASES.index(key.phase)) & (cases.after != BLANK)
+        own, other = (share_present(cases.after[seen & rows]) for rows in (state, ~state))
+        if own < other:
+            return 0.8, 2.0, 0.5, 0.0
+    # The data hardly tell a lower ceiling from lower leaks, so the best case is held near 1.
+    return 0.98, 10 + 2.0 * len(cases.before), 0.25, 0.0
+
+
+def fit_design(design: Design, starts: Parameters, fixed: Parameters, prior: Prior) -> Parameters:
+    """Estimate the design's parameters that are not fixed. `prior` lists them in its order."""
+    if not design.numbers:
+        return fixed
+    known = {**starts.values, **fixed.values}
+    start = np.array([_to_scale(s, known[s] if isinstance(s, Key) else s) for s in design.numbers])
+    free = {s: n for s, n in design.numbers.items() if isinstance(s, Key) and s not in fixed.values}
+    is_free = np.isin(np.arange(len(start)), list(free.values()))
+    mode, errors = maximise(design.likelihood(), start, is_free, prior)
+
+    values, intervals = {}, {}
+    for (key, number), error in zip(free.items(), errors, strict=True):
+        points = mode[number] + _Z_95 * error * np.array([0, -1, 1])
+        context, weight = design.contexts.get(key, (np.zeros(0), np.zeros(0)))
+        if len(weight):
+            points = np.average(expit(points[:, None] + context), axis=1, weights=weight).clip(0, 1)
+        elif key.parameter != "slope":
+            points = expit(points)
+        values[key], intervals[key] = float(points[0]), (float(points[1]), float(points[2]))
+    return Parameters({**dict(sorted(values.items())), **fixed.values}, intervals)
+
+
+def _to_scale(source: Key | float, value: float) -> float:
+    return value if isinstance(source, Key) and source.parameter == "slope" else float(logit(value))
+
+
+def covariate_switches(survey: Survey) -> Floats:
+    """[covariate, state]: the chance that the covariate is 1 at the next step."""
+    rows = np.flatnonzero(survey.steps_to_next == 1)
+    before, after = survey.conditions[rows], survey.conditions[rows + 1]
+    return np.column_stack([share_present(np.where(before == s, after, BLANK)) for s in (0, 1)])
+
+
+def estimate_roots(survey: Survey) -> Parameters:
+    """Slice 0, from the share of presences in the whole survey, and each covariate's chain."""
+    shares = np.concatenate([survey.occupancy, share_present(survey.conditions)])
+    names = survey.variables + survey.covariates
+    values = {Key("initial", variable=n): float(p) for n, p in zip(names, shares, strict=True)}
+    for name, (on, stays) in zip(survey.covariates, covariate_switches(survey), strict=True):
+        values[Key("switch_on", covariate=name)] = float(on)
+        values[Key("switch_off", covariate=name)] = float(1 - stays)
+    return Parameters(values)

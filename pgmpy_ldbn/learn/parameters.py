@@ -1,0 +1,66 @@
+"""Parameter estimation behind pgmpy's interface."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import pandas as pd
+from pgmpy.parameter_estimator import DiscreteParameterEstimator
+
+from pgmpy_ldbn.learn.cases import Cases, require_transitions
+from pgmpy_ldbn.learn.fitting.estimates import estimate_gates, estimate_roots
+from pgmpy_ldbn.model.network import LabeledDBN
+from pgmpy_ldbn.model.parameters import Parameters
+
+
+class LabeledParameterEstimator(DiscreteParameterEstimator):
+    """Estimates the parameters of a `LabeledDBN` for its present graph, with 95% intervals.
+
+    Parameters
+    ----------
+    parameters : dict, optional
+        Values to hold fixed, as for `LabeledDBN.set_parameters`.
+
+    Attributes
+    ----------
+    parameters_ : list of TabularCPD
+        The fitted CPDs, which `model.add_cpds` takes.
+    estimates_ : Parameters
+        The values and intervals that they are computed from; `estimates_.table()` shows them.
+
+    Examples
+    --------
+    >>> truth = LabeledDBN([("kelp", "urchin", "+")])
+    >>> _ = truth.set_parameters(rho_plus=0.7, appearance=0.4, survival=0.2)
+    >>> data = truth.simulate(200, 30, seed=0, return_format="tidy")
+    >>> model = LabeledDBN([("kelp", "urchin", "+")]).fit(data)
+    >>> model.parameter_table().query("parameter == 'rho_plus'").estimate.round(1).item()
+    0.7
+    """
+
+    _tags: ClassVar[dict[str, Any]] = {"supported_model_types": (LabeledDBN,)}
+
+    def __init__(self, parameters: Mapping[str, Any] | None = None) -> None:
+        self.parameters = parameters
+        super().__init__()
+
+    def fit(self, model: LabeledDBN, data: pd.DataFrame, sample_weight: Any = None) -> Self:
+        """Estimate from a tidy frame, or one with (name, slice) columns. `model` is unchanged."""
+        if not isinstance(model, LabeledDBN):
+            raise TypeError(f"The model must be a LabeledDBN; got {type(model).__name__}.")
+        if sample_weight is not None:
+            raise ValueError("LabeledParameterEstimator takes no sample_weight.")
+        survey = model.read(data).without_blank_rows()
+        require_transitions(survey)
+        fitted = model.copy()
+        # What do() has imposed is no estimate.
+        held = [key for key in model.parameters.values if key.parameter == "held"]
+        fitted.parameters = model.parameters.only(held)
+        fixed = fitted.set_parameters(**(self.parameters or {})).parameters
+
+        gates = estimate_gates(fitted, survey.variables, Cases.observed(survey), fixed)
+        self.estimates_: Parameters = estimate_roots(survey).updated(gates)
+        fitted.parameters = self.estimates_
+        self.parameters_, self.state_names_ = fitted.get_cpds(), fitted.states
+        return self

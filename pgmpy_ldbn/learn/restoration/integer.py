@@ -1,0 +1,77 @@
+"""The program on python-mip."""
+
+from threading import Lock
+
+import mip
+import numpy as np
+
+from pgmpy_ldbn._arrays import Ints
+from pgmpy_ldbn.learn.restoration.program import Program, Solution
+
+_ONE_AT_A_TIME = Lock()  # CBC keeps global state
+
+
+def solve_with_mip(program: Program, start: Ints) -> Solution:
+    """One binary per edge; per row, one-hot variables over its counts, tied to the edges."""
+    allowed = np.isfinite(program.edge_cost)
+    counts = np.indices(program.row_cost.shape[1:]).reshape(allowed.shape[1], -1).T
+    row_costs = program.row_cost.reshape(len(program.present), len(counts))
+    # [row, counts]: those that the candidates present in the row can reach, at a finite cost.
+    reachable = (
+        np.isfinite(row_costs)
+        & (counts <= (program.present.astype(int) @ allowed)[:, None]).all(axis=2)
+        & (counts.sum(axis=1) <= program.present.sum(axis=1).clip(max=program.max_edges)[:, None])
+    )
+    no_edges = np.zeros_like(start)
+    if not allowed.any() or not reachable.any(axis=1).all():
+        return Solution(no_edges, program.cost(no_edges), "mip")
+
+    with _ONE_AT_A_TIME:
+        model = mip.Model(solver_name=mip.CBC)
+        model.verbose = model.preprocess = model.cuts = 0
+        model.max_mip_gap = 0
+        edges = np.array([model.add_var(var_type=mip.BINARY) for _ in range(allowed.sum())])
+        candidate, label = np.nonzero(allowed)
+        objective = [_dot(edges, program.edge_cost[allowed])]
+        initial = list(zip(edges, program.one_hot(start)[allowed].astype(float), strict=True))
+
+        model += mip.xsum(edges) <= program.max_edges
+        for j in np.flatnonzero(allowed.sum(axis=1) > 1):
+            model += mip.xsum(edges[candidate == j]) <= 1
+        for weights, low, high in program.constraints:
+            if not weights[allowed].any():
+                continue  # constant: the final check of the cost decides
+            if low > -np.inf:
+                model += _dot(edges, weights[allowed]) >= float(low)
+            if high < np.inf:
+                model += _dot(edges, weights[allowed]) <= float(high)
+        rows = zip(program.present, row_costs, reachable, program.counts(start), strict=True)
+        for present, cost, options, start_counts in rows:
+            picks = np.array([model.add_var(var_type=mip.BINARY) for _ in range(options.sum())])
+            model += mip.xsum(picks) == 1
+            for which, count in enumerate(counts[options].T):
+                chosen = edges[present[candidate] & (label == which)]
+                if len(chosen):
+                    model += _dot(picks, count) == mip.xsum(chosen)
+            objective.append(_dot(picks, cost[options]))
+            initial += [
+                (pick, 1.0) for pick in picks[(counts[options] == start_counts).all(axis=1)]
+            ]
+
+        model.objective = mip.minimize(mip.xsum(objective))
+        if program.cost(start) < np.inf:
+            model.start = initial
+        status = model.optimize()
+        if status in (mip.OptimizationStatus.INFEASIBLE, mip.OptimizationStatus.INT_INFEASIBLE):
+            return Solution(no_edges, np.inf, "mip")
+        if status != mip.OptimizationStatus.OPTIMAL:
+            raise RuntimeError(f"python-mip stopped with status {status.name}.")
+        taken = np.array([edge.x > 0.5 for edge in edges])
+    choice = np.zeros_like(start)
+    choice[candidate[taken]] = label[taken] + 1
+    return Solution(choice, program.cost(choice), "mip")
+
+
+def _dot(variables: np.ndarray, weights: np.ndarray) -> mip.LinExpr:
+    used = weights != 0
+    return mip.LinExpr(variables[used].tolist(), weights[used].astype(float).tolist())

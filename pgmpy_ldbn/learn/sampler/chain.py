@@ -1,0 +1,161 @@
+"""One Markov chain: its starting point, its sweep, and snapshots of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn.data.survey import BLANK, Survey
+from pgmpy_ldbn.learn.sampler.context import move_factors, move_history
+from pgmpy_ldbn.learn.sampler.edges import move_edges
+from pgmpy_ldbn.learn.sampler.hidden import move_hidden
+from pgmpy_ldbn.learn.sampler.leaks import move_leak_prior
+from pgmpy_ldbn.learn.sampler.problem import Problem
+from pgmpy_ldbn.learn.sampler.scoring import Scratch
+from pgmpy_ldbn.learn.sampler.shared import move_shared
+from pgmpy_ldbn.learn.sampler.state import (
+    CEILING,
+    LEVEL_LEAK,
+    LEVELS,
+    LEVELS_PER_LOGIT,
+    PATTERN_STRIDE,
+    Cells,
+    Factors,
+    Graph,
+    Likelihood,
+)
+from pgmpy_ldbn.model.gate import AND
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """One draw from the posterior, in the sampler's own units."""
+
+    edges: Ints  # [edge, (target, phase, source, label)], sorted
+    leak: Ints  # [phase, variable]
+    shared: Floats
+    scores: tuple[Floats, ...]  # by learned factor: [group]
+    loadings: Floats  # [factor, variable]
+    slopes: Floats  # [feature, phase]
+    hidden: Ints  # the states, in the order of Hidden.rows
+    frequency: Floats  # [kind of dyad]
+    leak_prior: Floats  # [phase, has a + parent, level]
+
+
+class Chain:
+    """Starts from the empty graph, with each variable's own rates."""
+
+    def __init__(self, problem: Problem, seed: np.random.SeedSequence) -> None:
+        self.problem, self.rng = problem, np.random.default_rng(seed)
+        survey, variables = problem.survey, len(problem.survey.variables)
+        states = _first_guess(survey, self.rng)
+        before, after = states[survey.starts].T, states[survey.starts + 1].T
+        rates = np.array([_rate(after, before == phase) for phase in range(2)])
+        leak = np.searchsorted(LEVEL_LEAK, rates).clip(0, LEVELS - 1)
+
+        labels = np.zeros((2, variables, variables), np.int8)
+        codes = problem.dyads.codes(labels)
+        frequency = problem.dyads.counts(codes) * problem.dyads.share
+        self.graph = Graph(labels, codes, frequency, leak, np.zeros((2, 2, LEVELS)))
+
+        self.history = problem.history._replace(slopes=problem.history.slopes.copy())
+        self.factors = _first_factors(problem, after - np.take_along_axis(rates.T, before, axis=1))
+        scores = np.take_along_axis(self.factors.scores, self.factors.group, axis=1)
+        level = np.take_along_axis(leak.T, before, axis=1) + 0.5 + self.factors.loadings.T @ scores
+        pattern = before.astype(np.int32) * len(problem.patterns) + problem.pattern
+        self.cells = Cells(
+            np.pad(states, ((0, 0), (0, -variables % 8))),
+            survey.starts,
+            np.ascontiguousarray(pattern * PATTERN_STRIDE + after, np.int32),
+            np.ascontiguousarray(level, np.float32),
+        )
+
+        slots, free = 2 * len(problem.patterns) * PATTERN_STRIDE, np.isnan(problem.shared)
+        start = np.where(np.arange(free.shape[1]) < CEILING, 0.6, 0.95)
+        table, ready = np.zeros((slots, LEVELS), np.float32), np.zeros(slots // 2, bool)
+        shared = np.where(free, start, problem.shared)
+        self.likelihood = Likelihood(AND, problem.patterns, shared, free, table, ready)
+        self.histogram = np.zeros(table.shape, np.int32)
+        self.scratch = Scratch.allocate(self.cells)
+        self.tally = np.zeros((2, variables, 2, variables), np.float32)
+
+    def sweep(self) -> None:
+        rng, likelihood, cells, graph = self.rng, self.likelihood, self.cells, self.graph
+        move_leak_prior(rng, graph, np.ones(2, bool))
+        move_edges(rng, likelihood, cells, graph, self.problem.rules, self.scratch, self.tally)
+        move_shared(rng, likelihood, cells, self.histogram)
+        move_history(rng, likelihood.table, cells, self.history)
+        move_factors(rng, likelihood.table, cells, self.factors)
+        if len(self.problem.hidden.rows):
+            move_hidden(rng, likelihood, cells, graph, self.history, self.problem.hidden)
+
+    def snapshot(self) -> Snapshot:
+        graph, factors, hidden = self.graph, self.factors, self.problem.hidden
+        by_target = graph.labels.transpose(1, 0, 2)
+        edges = np.nonzero(by_target)
+        variable = np.repeat(np.arange(len(by_target)), np.diff(hidden.first))
+        learned = zip(factors.scores, factors.groups, strict=True)
+        return Snapshot(
+            edges=np.column_stack([*edges, by_target[edges]]),
+            leak=graph.leak.copy(),
+            shared=self.likelihood.shared.copy(),
+            scores=tuple(scores[:groups].copy() for scores, groups in learned if groups),
+            loadings=factors.loadings.copy(),
+            slopes=self.history.slopes.copy(),
+            hidden=self.cells.states[hidden.rows, variable],
+            frequency=graph.frequency.copy(),
+            leak_prior=np.exp(graph.leak_prior).astype(np.float32),
+        )
+
+
+def _rate(outcome: Ints, counted: np.ndarray) -> Floats:
+    return ((outcome * counted).sum(axis=1) + 0.5) / (counted.sum(axis=1) + 1)
+
+
+def _first_guess(survey: Survey, rng: np.random.Generator) -> Ints:
+    """The states, with each blank set to the site's last observation, or else drawn."""
+    blank = survey.states == BLANK
+    if not blank.any():
+        return survey.states.astype(np.uint8, order="C")
+    last = pd.DataFrame(np.where(blank, np.float32("nan"), survey.states))
+    guess = last.groupby(survey.site).ffill().to_numpy()
+    drawn = rng.random(guess.shape, np.float32) < survey.occupancy
+    return np.where(np.isnan(guess), drawn, guess).astype(np.uint8, order="C")
+
+
+def _first_factors(problem: Problem, residual: Floats) -> Factors:
+    """Site and time factors from the main axes of the residuals; covariate slopes at 0."""
+    variables, transitions = residual.shape
+    parts: list[tuple[Ints, int, Floats, Floats]] = []
+    for group, size, rank in (
+        (problem.site, len(problem.survey.sites), problem.site_factors),
+        (problem.time, int(problem.time.max()) + 1, problem.time_factors),
+    ):
+        members = csr_array(
+            (np.ones(transitions), (group, np.arange(transitions))), (size, transitions)
+        )
+        means = members @ residual.T / (members.sum(axis=1)[:, None] + 5)
+        left, strength, right = np.linalg.svd(means, full_matrices=False)
+        # Near a chance of one half, the log odds move four times as far as the chance.
+        scale = 4 * LEVELS_PER_LOGIT * strength / np.sqrt(size)
+        parts += [
+            (group, size, left[:, k] * np.sqrt(size), right[k] * scale[k]) for k in range(rank)
+        ]
+    parts += [(np.arange(transitions), 0, row, np.zeros(variables)) for row in problem.measured]
+
+    scores = np.zeros((len(parts), max(transitions, len(problem.survey.sites))))
+    for row, part in zip(scores, parts, strict=True):
+        row[: len(part[2])] = part[2]
+    loadings = np.array([part[3] for part in parts]).reshape(-1, variables)
+    return Factors(
+        group=np.array([part[0] for part in parts], np.int64).reshape(-1, transitions),
+        groups=np.array([part[1] for part in parts], np.int64),
+        scores=scores,
+        loadings=loadings,
+        mean=loadings.mean(axis=1),
+        spread=loadings.std(axis=1) + 0.5,
+    )

@@ -1,0 +1,222 @@
+"""Gibbs moves on the edges. Each sums over a window of leaks, and ends by drawing one of them.
+
+The dyad frequencies are integrated out, so a dyad's prior weight is the count of its kind.
+"""
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Floats, float32, int64, uint32
+from pgmpy_ldbn._compile import compilable, compiled
+from pgmpy_ldbn.learn.sampler.scoring import LABELS, WINDOW, Scratch, score
+from pgmpy_ldbn.learn.sampler.state import (
+    BACKWARD,
+    FORWARD,
+    NONE,
+    STRIDES,
+    Cells,
+    Graph,
+    GraphRules,
+    Likelihood,
+)
+
+WINDOW_STRIDES = (1, 3, 12, 12)  # in levels: from fine adjustment to the whole range
+# Two of a pair's four edges, each as (phase, whether it runs backward): an edge with its reverse,
+# then an edge in both phases.
+BLOCKS = ((0, 0, 0, 1), (1, 0, 1, 1), (0, 0, 1, 0), (0, 1, 1, 1))
+
+
+@compiled
+def move_edges(
+    rng: np.random.Generator,
+    likelihood: Likelihood,
+    cells: Cells,
+    graph: Graph,
+    rules: GraphRules,
+    scratch: Scratch,
+    tally: Floats,
+) -> None:
+    """One sweep. Adds conditional probabilities to `tally[phase, target, label, source]`."""
+    variables, survival = len(cells.slot), len(likelihood.table) // 2
+    for target in range(variables):
+        for phase in range(2):
+            _open_window(rng, graph, scratch, phase, target)
+            _replace_parent(rng, likelihood, cells, graph, rules, scratch, phase, target)
+            _open_window(rng, graph, scratch, phase, target)
+            score(likelihood, cells, graph, rules, scratch, phase, target, (int64(0), int64(0)))
+    _redraw_dyads(rng, likelihood, cells, graph, rules, scratch, tally)
+    for target in range(variables):
+        for phase in range(2):
+            leak = scratch.window[phase, target, _pick(rng, scratch.stay[phase, target])]
+            _set_leak(cells, graph, survival, phase, target, leak)
+
+
+@compilable
+def _open_window(
+    rng: np.random.Generator, graph: Graph, scratch: Scratch, phase: int, target: int
+) -> None:
+    """Each stride splits the levels into disjoint windows; take the one that holds the leak."""
+    leak, stride = (
+        graph.leak[phase, target],
+        WINDOW_STRIDES[int(rng.random() * len(WINDOW_STRIDES))],
+    )
+    for g in range(WINDOW):
+        scratch.window[phase, target, g] = (
+            leak - leak % (stride * WINDOW) + leak % stride + stride * g
+        )
+
+
+@compilable
+def _replace_parent(
+    rng: np.random.Generator,
+    likelihood: Likelihood,
+    cells: Cells,
+    graph: Graph,
+    rules: GraphRules,
+    scratch: Scratch,
+    phase: int,
+    target: int,
+) -> None:
+    """Drop one parent or none, then draw any replacement or none: a move between look-alikes."""
+    labels, optional = graph.labels[phase, target], rules.allowed[phase, target, NONE]
+    variables, survival, kept = len(labels), len(likelihood.table) // 2, 0
+    for source in range(variables):
+        kept += (labels[source] != NONE) & optional[source]
+    countdown, dropped, old = int(rng.random() * (kept + 1)), int64(0), int64(NONE)
+    for source in range(variables):
+        if labels[source] != NONE and optional[source]:
+            if countdown == 0:
+                dropped, old, kept = source, int64(labels[source]), kept - 1
+            countdown -= 1
+    if old != NONE:
+        _relabel(cells, graph, rules, survival, phase, target, dropped, int64(NONE))
+    score(likelihood, cells, graph, rules, scratch, phase, target, (dropped, old))
+
+    mass, frequency, kind = scratch.mass[phase, target], graph.frequency, rules.dyad_kind
+    # With one more parent, the reverse move is less likely to pick the right one to drop.
+    reversal, none, codes = (kept + 1) / (kept + 2), mass[NONE, target], graph.dyad[target]
+    for source in range(variables):
+        code, scale = codes[source], 0.0
+        if labels[source] == NONE and source != target:
+            scale = reversal / (frequency[kind[code]] - rules.dyad_share[kind[code]])
+        mass[NONE, source] = 0
+        for label in range(1, LABELS):
+            mass[label, source] *= scale and scale * frequency[kind[code + label * FORWARD[phase]]]
+    mass[NONE, target] = none
+
+    label, source = divmod(_pick(rng, mass.reshape(-1)), variables)
+    by_leak = scratch.stay[phase, target]
+    if label != NONE:
+        _relabel(cells, graph, rules, survival, phase, target, source, label)
+        for g in range(WINDOW):
+            by_leak[g] = scratch.weight[(label - 1) * WINDOW + g, source]
+    _set_leak(
+        cells, graph, survival, phase, target, scratch.window[phase, target, _pick(rng, by_leak)]
+    )
+
+
+@compilable
+def _redraw_dyads(
+    rng: np.random.Generator,
+    likelihood: Likelihood,
+    cells: Cells,
+    graph: Graph,
+    rules: GraphRules,
+    scratch: Scratch,
+    tally: Floats,
+) -> None:
+    """Redraw edges two at a time, so that those which the prior ties come and go together."""
+    labels, mass, frequency, dyad = graph.labels, scratch.mass, graph.frequency, graph.dyad
+    kind, share, survival = rules.dyad_kind, rules.dyad_share, len(likelihood.table) // 2
+    weights = scratch.pair
+    for one in range(len(dyad)):
+        for other in range(one):
+            for phase_a, back_a, phase_b, back_b in BLOCKS:
+                target_a, source_a = (other, one) if back_a else (one, other)
+                target_b, source_b = (other, one) if back_b else (one, other)
+                digit_a = BACKWARD[phase_a] if back_a else FORWARD[phase_a]
+                digit_b = BACKWARD[phase_b] if back_b else FORWARD[phase_b]
+                old_a, old_b = (
+                    labels[phase_a, target_a, source_a],
+                    labels[phase_b, target_b, source_b],
+                )
+                own = kind[dyad[one, other]]
+                rest, total = dyad[one, other] - old_a * digit_a - old_b * digit_b, 0.0
+                for a in range(LABELS):
+                    for b in range(LABELS):
+                        new = kind[uint32(rest + a * digit_a + b * digit_b)]
+                        weight = frequency[new] - (share[own] if new == own else 0.0)
+                        weight *= mass[phase_a, target_a, a, source_a]
+                        weight *= mass[phase_b, target_b, b, source_b]
+                        weights[a * LABELS + b] = weight
+                        total += weight
+                half = 0.5 / total  # each edge is in two blocks
+                for label in range(1, LABELS):
+                    first = second = 0.0
+                    for k in range(LABELS):
+                        first += weights[label * LABELS + k]
+                        second += weights[k * LABELS + label]
+                    tally[phase_a, target_a, label - 1, source_a] += first * half
+                    tally[phase_b, target_b, label - 1, source_b] += second * half
+
+                if rng.random() * total < weights[old_a * LABELS + old_b]:
+                    continue
+                weights[old_a * LABELS + old_b] = 0
+                a, b = divmod(_pick(rng, weights), LABELS)
+                for phase, target, source, label in (
+                    (int64(phase_a), target_a, source_a, a),
+                    (int64(phase_b), target_b, source_b, b),
+                ):
+                    if label != labels[phase, target, source]:
+                        _relabel(cells, graph, rules, survival, phase, target, source, label)
+                        none = int64(NONE)
+                        score(likelihood, cells, graph, rules, scratch, phase, target, (none, none))
+
+
+@compilable
+def _pick(rng: np.random.Generator, weights: Floats) -> int:
+    total = 0.0
+    for k in range(len(weights)):
+        total += weights[k]
+    left, chosen = rng.random() * total, 0
+    for k in range(len(weights)):
+        if weights[k] > 0:
+            chosen, left = k, left - weights[k]
+            if left < 0:
+                break
+    return chosen
+
+
+@compilable
+def _relabel(
+    cells: Cells,
+    graph: Graph,
+    rules: GraphRules,
+    survival: int,
+    phase: int,
+    target: int,
+    source: int,
+    label: int,
+) -> None:
+    old, before = graph.labels[phase, target, source], rules.dyad_kind[graph.dyad[target, source]]
+    graph.labels[phase, target, source] = label
+    graph.dyad[target, source] += (label - old) * FORWARD[phase]
+    graph.dyad[source, target] += (label - old) * BACKWARD[phase]
+    after = rules.dyad_kind[graph.dyad[target, source]]
+    graph.frequency[before] -= rules.dyad_share[before]
+    graph.frequency[after] += rules.dyad_share[after]
+
+    states, starts, slots = cells.states, cells.starts, cells.slot[target]
+    change = STRIDES[label] - STRIDES[old]
+    for t in range(len(slots)):
+        present = states[uint32(starts[t]), uint32(source)]
+        slots[t] += change * present * ((slots[t] >= survival) == phase)
+
+
+@compilable
+def _set_leak(
+    cells: Cells, graph: Graph, survival: int, phase: int, target: int, leak: int
+) -> None:
+    change, graph.leak[phase, target] = float32(leak - graph.leak[phase, target]), leak
+    slots, levels = cells.slot[target], cells.level[target]
+    for t in range(len(slots) if change else 0):
+        levels[t] += change * float32((slots[t] >= survival) == phase)

@@ -1,0 +1,103 @@
+"""Gibbs moves on the states that were not observed."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn._compile import compilable, compiled
+from pgmpy_ldbn.learn.sampler.state import (
+    NONE,
+    STRIDES,
+    Cells,
+    Graph,
+    History,
+    Likelihood,
+    column,
+    compute_rows,
+)
+
+
+class Hidden(NamedTuple):
+    first: Ints  # [variable]: where its entries in `rows` begin; the last entry ends them
+    rows: Ints
+    into: Ints  # [row]: the transition that ends in it, or -1
+    out_of: Ints  # [row]: the transition that begins in it, or -1
+    usual: Floats  # [variable]: log odds of presence in a row that no transition leads to
+
+
+@compiled
+def move_hidden(
+    rng: np.random.Generator,
+    likelihood: Likelihood,
+    cells: Cells,
+    graph: Graph,
+    history: History,
+    hidden: Hidden,
+) -> None:
+    """Redraw each hidden state given the step before it and the step after it."""
+    states, slots, levels, labels = cells.states, cells.slot, cells.level, graph.labels
+    table, ready, variables = likelihood.table, likelihood.ready, len(cells.slot)
+    features, centre, slopes = history.features, history.centre, history.slopes
+    # The cells that one flip changes: a variable, its new slot and its new level.
+    children, changed, new_slot = np.empty((3, variables), np.int64)
+    new_level = np.empty(variables, np.float32)
+    for variable in range(variables):
+        family = _find_children(labels, variable, children)
+        for row in hidden.rows[hidden.first[variable] : hidden.first[variable + 1]]:
+            old, before, after = (
+                np.int64(states[row, variable]),
+                hidden.into[row],
+                hidden.out_of[row],
+            )
+            flip = 1 - 2 * old
+            if before >= 0:
+                slot, at = slots[variable, before], column(levels[variable, before])
+                gain = table[slot ^ 1, at] - table[slot, at]
+            else:
+                gain = flip * hidden.usual[variable]
+
+            count = 0
+            if after >= 0:
+                own_slot = slots[variable, after] + flip * (len(table) // 2)
+                for source in range(variables):
+                    if states[row, source]:
+                        own_slot += STRIDES[labels[1 - old, variable, source]]
+                        own_slot -= STRIDES[labels[old, variable, source]]
+                rise = float(graph.leak[1, variable] - graph.leak[0, variable])
+                for k in range(len(slopes)):
+                    rise += slopes[k, 1] * (features[k, variable, after] - centre[k, variable, 1])
+                    rise -= slopes[k, 0] * (features[k, variable, after] - centre[k, variable, 0])
+                changed[0], new_slot[0] = variable, own_slot
+                new_level[0] = levels[variable, after] + flip * rise
+                count = 1
+                for c in range(family):
+                    child = children[c]
+                    label = labels[states[row, child], child, variable]
+                    if label != NONE:
+                        changed[count], new_level[count] = child, levels[child, after]
+                        new_slot[count] = slots[child, after] + flip * STRIDES[label]
+                        count += 1
+            for c in range(count):
+                if not ready[new_slot[c] >> 1]:
+                    compute_rows(likelihood, new_slot[c])
+                gain += table[new_slot[c], column(new_level[c])]
+                gain -= table[slots[changed[c], after], column(levels[changed[c], after])]
+
+            if rng.random() * (1 + math.exp(-gain)) < 1:
+                states[row, variable] = 1 - old
+                if before >= 0:
+                    slots[variable, before] ^= 1
+                for c in range(count):
+                    slots[changed[c], after], levels[changed[c], after] = new_slot[c], new_level[c]
+
+
+@compilable
+def _find_children(labels: Ints, source: int, children: Ints) -> int:
+    count = 0
+    for target in range(labels.shape[1]):
+        if labels[0, target, source] != NONE or labels[1, target, source] != NONE:
+            children[count] = target
+            count += 1
+    return count

@@ -1,0 +1,165 @@
+"""From the sampler's snapshots to what the later steps and the model need."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit
+
+from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn.data.survey import BLANK, share_present
+from pgmpy_ldbn.learn.cases import Cases
+from pgmpy_ldbn.learn.sampler.chain import Snapshot
+from pgmpy_ldbn.learn.sampler.problem import Problem
+from pgmpy_ldbn.learn.sampler.state import (
+    CEILING,
+    FIRST_MULTIPLIER,
+    FORWARD,
+    LEVEL_LOG_ODDS,
+    LEVELS_PER_LOGIT,
+    PLUS,
+)
+from pgmpy_ldbn.model.dynamics import Dynamics
+from pgmpy_ldbn.model.forecast import Draw, Forecaster
+from pgmpy_ldbn.model.gate import Response
+from pgmpy_ldbn.model.history import HISTORY
+from pgmpy_ldbn.model.record import Convergence
+
+IMPUTATIONS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    problem: Problem
+    probability: Floats  # [phase, target, source, label]
+    snapshots: tuple[Snapshot, ...]
+    convergence: tuple[Convergence, ...]
+
+    def mean(self, name: str) -> Floats:
+        """The mean of one field of the snapshots."""
+        return np.mean([getattr(snapshot, name) for snapshot in self.snapshots], axis=0)
+
+    def edge_costs(self, phase: Ints, target: Ints, source: Ints) -> Floats:
+        """[edge, label]: minus the log prior odds given the rest of the graph, averaged."""
+        dyads, digit = self.problem.dyads, np.array(FORWARD)[phase, None]
+        costs = np.zeros((len(phase), 2))
+        for snapshot in self.snapshots:
+            labels = np.zeros(self.probability.shape[:3], np.int8)
+            labels[tuple(snapshot.edges.T[[1, 0, 2]])] = snapshot.edges[:, 3]
+            code, label = dyads.codes(labels)[target, source, None], labels[phase, target, source]
+            own, kinds = (
+                dyads.kind[code],
+                dyads.kind[code + (np.arange(3) - label[:, None]) * digit],
+            )
+            weights = np.log(snapshot.frequency[kinds] - (kinds == own) * dyads.share[own])
+            costs += weights[:, :1] - weights[:, 1:]
+        return costs / len(self.snapshots)
+
+    @cached_property
+    def covariate_slopes(self) -> Floats:
+        """[snapshot, covariate, variable], in log odds."""
+        learned = self.problem.site_factors + self.problem.time_factors
+        return np.array([s.loadings[learned:] for s in self.snapshots]) / LEVELS_PER_LOGIT
+
+    @cached_property
+    def _group_effects(self) -> tuple[Floats, Floats]:
+        """[variable, site] and [variable, time]: the mean effects, in log odds."""
+        problem, effects = self.problem, []
+        for first, rank, size in (
+            (0, problem.site_factors, len(problem.survey.sites)),
+            (problem.site_factors, problem.time_factors, problem.time.max() + 1),
+        ):
+            effect = np.zeros((len(problem.survey.variables), size))
+            for s in self.snapshots if rank else ():
+                effect += s.loadings[first : first + rank].T @ s.scores[first : first + rank]
+            effects.append((effect / (len(self.snapshots) * LEVELS_PER_LOGIT)).astype(np.float32))
+        return effects[0], effects[1]
+
+    @cached_property
+    def cases(self) -> Cases:
+        """Each transition with its mean context; one with blanks comes once per guess."""
+        problem, survey, hidden = self.problem, self.problem.survey, self.problem.hidden
+        starts, blank = survey.starts, (survey.states == BLANK).any(axis=1)
+        partial = blank[starts] | blank[starts + 1]
+        transition = [np.flatnonzero(~partial)]
+        ends = [survey.states[starts[transition[0], None] + (0, 1)]]
+        if partial.any():
+            states = survey.states.copy()
+            variable = np.repeat(np.arange(len(survey.variables)), np.diff(hidden.first))
+            for pick in np.linspace(0, len(self.snapshots) - 1, IMPUTATIONS).astype(int):
+                states[hidden.rows, variable] = self.snapshots[pick].hidden
+                transition.append(np.flatnonzero(partial))
+                ends.append(states[starts[partial, None] + (0, 1)])
+        case = np.concatenate(transition)
+        before, after = np.concatenate(ends).transpose(1, 2, 0).copy()
+
+        by_site, by_time = self._group_effects
+        context = by_site[:, problem.site[case]] + by_time[:, problem.time[case]]
+        slopes = (self.mean("slopes") / LEVELS_PER_LOGIT).astype(np.float32)
+        for slope, feature, centre in zip(
+            slopes, problem.history.features, problem.history.centre, strict=True
+        ):
+            context += slope[before] * (feature[:, case] - np.take_along_axis(centre, before, 1))
+        weight = np.where(partial[case], 1 / IMPUTATIONS, 1.0)
+        return Cases(before, after, survey.conditions[starts[case]].T, weight, context)
+
+    def context_spreads(self) -> dict[str, float]:
+        """Each term's standard deviation over the transitions, in log odds."""
+        problem, spreads = self.problem, {}
+        ranks = problem.site_factors, problem.time_factors
+        for name, rank, effect in zip(("sites", "times"), ranks, self._group_effects, strict=True):
+            if rank:
+                spreads[f"good and bad {name}"] = float(np.sqrt(effect.var(axis=1).mean()))
+        slopes = self.mean("slopes").mean(axis=1) / LEVELS_PER_LOGIT
+        for name, slope, feature in zip(HISTORY, slopes, problem.history.features, strict=True):
+            spreads[f"own occupancy: {name}"] = float(slope * np.sqrt(feature.var(axis=1).mean()))
+        return spreads
+
+    def forecaster(self, switches: Floats) -> Forecaster:
+        """`switches[covariate, state]` is the chance that the covariate is 1 at the next step."""
+        survey = self.problem.survey
+        draws = map(
+            self._draw, self.snapshots, self.covariate_slopes, [switches] * len(self.snapshots)
+        )
+        initial = np.concatenate([survey.occupancy, share_present(survey.conditions)])
+        return Forecaster(survey.variables, tuple(draws), initial, survey.sites, survey.occupancy)
+
+    def _draw(self, snapshot: Snapshot, covariate_slopes: Floats, switches: Floats) -> Draw:
+        problem, covariates = self.problem, len(switches)
+        variables = len(problem.survey.variables)
+        loadings = snapshot.loadings / LEVELS_PER_LOGIT
+        # A forecast is for the average time, and for the average site unless the site is known.
+        means = np.array([scores.mean() for scores in snapshot.scores])
+        covariate_means = problem.survey.conditions[problem.survey.starts].mean(axis=0)
+        centre = np.einsum("kp,kvp->vp", snapshot.slopes, problem.history.centre) / LEVELS_PER_LOGIT
+        lift = means @ loadings[: len(means)] - covariate_means @ covariate_slopes
+        leak = expit(LEVEL_LOG_ODDS[snapshot.leak.T] - centre + lift[:, None])
+
+        def by_node(of_variables: Floats, of_covariates: float) -> Floats:
+            rest = np.full((covariates, *of_variables.shape[1:]), of_covariates, float)
+            return np.concatenate([of_variables, rest])
+
+        target, phase, source, label = snapshot.edges.T
+        multiplier = snapshot.shared[:, FIRST_MULTIPLIER:].reshape(2, covariates, 2)
+        acts = problem.acts[:, None].repeat(2, axis=1)
+        dynamics = Dynamics(
+            response=Response().code,
+            first_edge=np.searchsorted(
+                2 * target + phase, np.arange(2 * (variables + covariates) + 1)
+            ),
+            source=source.copy(),
+            helps=label == PLUS,
+            rho=snapshot.shared[phase, label - 1],
+            leak=np.ascontiguousarray(np.concatenate([leak, switches])),
+            ceiling=by_node(np.tile(snapshot.shared[:, CEILING], (variables, 1)), 1),
+            covariates=np.arange(variables, variables + covariates),
+            multiplier=by_node(np.where(acts[..., None], multiplier, 1), 1),
+            slope=by_node(acts * covariate_slopes.T[:, None], 0),
+        )
+        rank, sites = problem.site_factors, len(problem.survey.sites)
+        site_scores = np.reshape(snapshot.scores[:rank], (rank, sites)).T - means[:rank]
+        return Draw(
+            dynamics, snapshot.slopes.T.copy(), site_scores.copy(), loadings[:rank].T.copy()
+        )

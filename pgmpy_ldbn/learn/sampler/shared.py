@@ -1,0 +1,99 @@
+"""Metropolis moves on the parameters that all variables share: rho and the multipliers."""
+
+import math
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn._compile import compilable, compiled
+from pgmpy_ldbn.learn.sampler.state import (
+    CEILING,
+    FIRST_MULTIPLIER,
+    LEVEL_LEAK,
+    LEVELS,
+    Cells,
+    Likelihood,
+    accepts,
+    column,
+    compute_rows,
+    gate_inputs,
+    safe_log,
+)
+from pgmpy_ldbn.model.gate import gate
+
+RHO_PRIOR = (5.0, 2.0)  # Beta
+MULTIPLIER_PRIOR = (2.0, 0.5)
+SMALLEST_RHO = 0.15  # an edge that hardly acts is no edge
+SMALLEST_MULTIPLIER = 0.01
+REPEATS = 2
+
+
+@compiled
+def move_shared(
+    rng: np.random.Generator, likelihood: Likelihood, cells: Cells, histogram: Ints
+) -> None:
+    """Update the shared parameters and the table. `histogram[slot, level]` is zero, and left so."""
+    used = np.zeros(len(histogram), np.bool_)
+    for variable in range(len(cells.slot)):
+        slots, levels = cells.slot[variable], cells.level[variable]
+        for t in range(len(slots)):
+            histogram[slots[t], column(levels[t])] += 1
+            used[slots[t]] = True
+    in_use = np.flatnonzero(used)
+    split = 0
+    for slot in in_use:
+        split += slot < len(used) // 2
+
+    shared, headroom = likelihood.shared, 2.0 * len(cells.slot)
+    for phase in range(2):
+        slots = in_use[split:] if phase else in_use[:split]
+        fit = _fit(likelihood, histogram, slots)
+        for k in list(range(shared.shape[1])) * REPEATS:
+            if not likelihood.free[phase, k]:
+                continue
+            old = shared[phase, k]
+            jump = rng.standard_normal() * 0.03 * 40.0 ** rng.random()
+            new = old / (old + (1 - old) * math.exp(jump))
+            if not (SMALLEST_RHO if k < CEILING else SMALLEST_MULTIPLIER) < new < 1:
+                continue
+            a, b = RHO_PRIOR if k < CEILING else MULTIPLIER_PRIOR
+            prior = a * math.log(new / old) + b * math.log((1 - new) / (1 - old))
+            prior -= headroom * math.log(_top(shared[phase]))
+            shared[phase, k] = new
+            prior += headroom * math.log(_top(shared[phase]))
+            tried = _fit(likelihood, histogram, slots)
+            if accepts(rng, tried - fit + prior):
+                fit = tried
+            else:
+                shared[phase, k] = old
+
+    likelihood.ready[:] = False
+    for slot in in_use:
+        histogram[slot] = 0
+        if not likelihood.ready[slot >> 1]:
+            compute_rows(likelihood, slot)
+
+
+@compilable
+def _top(shared: Floats) -> float:
+    """The largest multiplier that any state of the covariates gives.
+
+    The prior holds it near 1. Else a low one, under gates that many `+` parents keep always open,
+    would mimic variables that merely have the same rate.
+    """
+    top = shared[CEILING]
+    for k in range(FIRST_MULTIPLIER, len(shared), 2):
+        top *= max(shared[k], shared[k + 1])
+    return top
+
+
+@compilable
+def _fit(likelihood: Likelihood, histogram: Floats, slots: Ints) -> float:
+    join, patterns, shared, total = likelihood.join, likelihood.patterns, likelihood.shared, 0.0
+    for slot in slots:
+        no_help, no_harm, multiplier = gate_inputs(shared, patterns, slot)
+        for level in range(LEVELS):
+            if histogram[slot, level]:
+                chance = gate(join, LEVEL_LEAK[level], no_help, no_harm, multiplier)
+                total += histogram[slot, level] * safe_log(chance if slot & 1 else 1 - chance)
+    return total

@@ -1,0 +1,134 @@
+"""The arrays that the sampler's kernels share.
+
+A *cell* is one variable in one transition. Its likelihood is one entry of a table, found from its
+*slot* (phase, covariate pattern, N+, N-, outcome) and its *level* (the log odds of its leak,
+context included, on a grid). Each move keeps slots and levels up to date, and takes no logarithm.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Bools, Floats, Ints
+from pgmpy_ldbn._compile import compilable
+from pgmpy_ldbn.model.gate import gate
+
+LEVELS = 96
+LEVELS_PER_LOGIT = 6
+LEVEL_LOG_ODDS = (np.arange(LEVELS) - (LEVELS - 1) / 2) / LEVELS_PER_LOGIT
+LEVEL_LEAK = 1 / (1 + np.exp(-LEVEL_LOG_ODDS))
+
+MAX_PARENTS = 31
+MINUS_STRIDE = 2  # the outcome is a slot's lowest bit
+PLUS_STRIDE = MINUS_STRIDE * (MAX_PARENTS + 1)
+PATTERN_STRIDE = PLUS_STRIDE * (MAX_PARENTS + 1)
+NONE, PLUS, MINUS = range(3)
+STRIDES = (0, PLUS_STRIDE, MINUS_STRIDE)  # by label
+# A dyad's code has a base-3 digit for each phase and direction, then its pair's class.
+FORWARD, BACKWARD, DYAD_CODES = (1, 9), (3, 27), 81
+
+# Columns of Likelihood.shared. Each covariate then has a multiplier for each of its states.
+RHO_PLUS, RHO_MINUS, CEILING, FIRST_MULTIPLIER = range(4)
+NOT_ACTING = -1
+SMALLEST_CHANCE = 1e-9
+
+
+class Likelihood(NamedTuple):
+    """The table of log-likelihoods, whose rows are computed when first needed."""
+
+    join: int
+    patterns: Ints  # [pattern, covariate]: 0, 1 or NOT_ACTING
+    shared: Floats  # [phase, shared parameter]
+    free: Bools  # [phase, shared parameter]: whether it is learned
+    table: Floats  # [slot, level]
+    ready: Bools  # [slot // 2]
+
+
+class Cells(NamedTuple):
+    states: Ints  # [row, variable], with a current guess for each blank; padded to whole words
+    starts: Ints  # [transition]: the row that it begins in
+    slot: Ints  # [variable, transition]
+    level: Floats  # [variable, transition]: its whole part is the table's column
+
+
+class Graph(NamedTuple):
+    """The edges and leaks, with their learned priors."""
+
+    labels: Ints  # [phase, target, source]
+    dyad: Ints  # [target, source]: the code of all four labels between them
+    frequency: Floats  # [kind of dyad]: its count, prior counts included, over its ways
+    leak: Ints  # [phase, variable]: a level
+    leak_prior: Floats  # [phase, has a + parent, level]: log probability
+
+
+class GraphRules(NamedTuple):
+    """What is known of the graph before the data."""
+
+    dyad_kind: Ints  # [code]
+    dyad_share: Floats  # [kind]: one over its ways, the number of codes of that kind in a class
+    allowed: Bools  # [phase, target, label, source]; a required edge does not allow NONE
+    cap: Ints  # [phase, target]: the most parents
+    first_limit: Ints  # [phase * variables + target]: where its linear constraints begin
+    limit_weights: Floats  # [constraint, label, source]
+    limits: Floats  # [constraint, (low, high)]
+
+
+class Factors(NamedTuple):
+    """Context of the form loading[variable] * score[group of the transition], in levels."""
+
+    group: Ints  # [factor, transition]
+    groups: Ints  # [factor]: how many have a learned score; 0 where scores are measured
+    scores: Floats  # [factor, group]
+    loadings: Floats  # [factor, variable]
+    mean: Floats  # [factor], of the loadings
+    spread: Floats  # [factor], of the loadings
+
+
+class History(NamedTuple):
+    """Context of the form slope[phase] * (feature[variable, transition] - centre), in levels."""
+
+    features: Floats  # [feature, variable, transition]
+    centre: Floats  # [feature, variable, phase]
+    information: Floats  # [feature, phase]: roughly the slope's inverse variance
+    slopes: Floats  # [feature, phase]
+
+
+@compilable
+def column(level: float) -> int:
+    return int(min(max(level, np.float32(0)), np.float32(LEVELS - 1)))
+
+
+@compilable
+def gate_inputs(shared: Floats, patterns: Ints, slot: int) -> tuple[float, float, float]:
+    """A slot's chances of no help and of no harm, and its multiplier."""
+    phase, pattern = divmod(slot // PATTERN_STRIDE, len(patterns))
+    plus, minus = slot % PATTERN_STRIDE // PLUS_STRIDE, slot % PLUS_STRIDE // MINUS_STRIDE
+    multiplier = shared[phase, CEILING]
+    for c in range(patterns.shape[1]):
+        if patterns[pattern, c] != NOT_ACTING:
+            multiplier *= shared[phase, FIRST_MULTIPLIER + 2 * c + patterns[pattern, c]]
+    no_help, no_harm = 1 - shared[phase, RHO_PLUS], 1 - shared[phase, RHO_MINUS]
+    return no_help**plus, no_harm**minus, multiplier
+
+
+@compilable
+def safe_log(chance: float) -> float:
+    return math.log(np.float32(max(chance, SMALLEST_CHANCE)))
+
+
+@compilable
+def compute_rows(likelihood: Likelihood, slot: int) -> None:
+    """Fill the table for a slot, and for its twin with the other outcome."""
+    no_help, no_harm, multiplier = gate_inputs(likelihood.shared, likelihood.patterns, slot)
+    table, absent = likelihood.table, slot & ~1
+    for level in range(LEVELS):
+        chance = gate(likelihood.join, LEVEL_LEAK[level], no_help, no_harm, multiplier)
+        table[absent, level], table[absent + 1, level] = safe_log(1 - chance), safe_log(chance)
+    likelihood.ready[slot >> 1] = True
+
+
+@compilable
+def accepts(rng: np.random.Generator, log_ratio: float) -> bool:
+    """The Metropolis test."""
+    return math.log(rng.random()) < log_ratio

@@ -1,0 +1,171 @@
+"""From edge probabilities to one graph: clear edges are fixed, and 0-1 programs settle the rest."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy.special import expit, logsumexp
+
+from pgmpy_ldbn._arrays import Floats, Ints, distinct_rows
+from pgmpy_ldbn.learn.restoration.program import Program, merge_rows
+from pgmpy_ldbn.learn.restoration.solve import solve
+from pgmpy_ldbn.learn.sampler.posterior import Posterior
+from pgmpy_ldbn.learn.sampler.state import (
+    CEILING,
+    FIRST_MULTIPLIER,
+    LEVEL_LOG_ODDS,
+    LEVELS_PER_LOGIT,
+    MINUS,
+    PLUS,
+    SMALLEST_CHANCE,
+)
+from pgmpy_ldbn.model.gate import AND, gate
+
+DOUBTFUL = (0.2, 0.6)  # edges less probable are left out, and those more probable are kept
+MAX_DOUBTFUL = 10  # per target and phase
+
+
+class Selection(NamedTuple):
+    labels: Ints  # [phase, target, source]
+    solvers: dict[tuple[int, int], str]  # by (phase, target)
+
+
+def select_graph(posterior: Posterior, solver: str, parallel: Parallel) -> Selection:
+    best = posterior.probability.max(axis=3)
+    labels = np.where(best > DOUBTFUL[1], posterior.probability.argmax(axis=3) + 1, 0)
+    doubtful = (best >= DOUBTFUL[0]) & (labels == 0)
+    nodes = [(int(phase), int(target)) for phase, target in np.argwhere(doubtful.any(axis=2))]
+    builder = _NodeBuilder(posterior, doubtful)
+    jobs = (
+        delayed(_settle)(builder.node(*at, labels[at], np.flatnonzero(doubtful[at])), solver)
+        for at in nodes
+    )
+    solvers = {}
+    for at, (candidates, choice, used) in zip(nodes, parallel(jobs), strict=True):
+        labels[at][candidates], solvers[at] = choice, used
+    return Selection(labels, solvers)
+
+
+@dataclass(frozen=True, eq=False)
+class _Node:
+    """One target in one phase. A row is a group of its cases that are alike."""
+
+    candidates: Ints
+    cut: Ints  # [candidate]: the choice of the edges above one half
+    edge_cost: Floats  # [candidate, label]
+    min_edges: int
+    max_edges: int
+    present: np.ndarray  # [row, candidate]
+    kept: Ints  # [row, label]: how many of the fixed parents are present
+    outcome: Ints  # [row]
+    weight: Floats  # [row]
+    context: Floats  # [row]
+    multiplier: Floats  # [row]
+    rho: Floats  # [label]
+    fed: bool  # by a fixed parent
+    leaks: Floats  # log odds that the sampler visited
+    leak_prior: Floats  # [has a + parent, level]: log probability
+
+    def misfit(self, plus: Ints, minus: Ints, leak: Floats | float) -> Floats:
+        """[..., row]: the cost of each row, with this many more parents present."""
+        no_help = (1 - self.rho[0]) ** (self.kept[:, 0] + plus)
+        no_harm = (1 - self.rho[1]) ** (self.kept[:, 1] + minus)
+        chance = gate(AND, expit(leak + self.context), no_help, no_harm, self.multiplier)
+        fit = np.where(self.outcome, chance, 1 - chance)
+        return -self.weight * np.log(fit.clip(min=SMALLEST_CHANCE))
+
+    def program(self, leak: float) -> Program:
+        count = np.arange(self.max_edges + 1)
+        costs = self.misfit(count[:, None, None], count[:, None], leak)
+        present, costs = merge_rows(self.present, np.moveaxis(costs, 2, 0))
+        too_few = np.where(count[:, None] + count < self.min_edges, np.inf, 0)
+        everyone = np.ones(len(self.candidates), bool)
+        return Program(
+            np.vstack([present, everyone]), np.vstack([costs, [too_few]]), self.edge_cost
+        )
+
+    def cost(self, choice: Ints) -> float:
+        """Of a choice, with the leak summed out over its prior."""
+        plus, minus = (self.present[:, choice == label].sum(axis=1) for label in (PLUS, MINUS))
+        misfit = self.misfit(plus, minus, LEVEL_LOG_ODDS[:, None]).sum(axis=1)
+        prior = self.leak_prior[int(self.fed or PLUS in choice)]
+        chosen = np.flatnonzero(choice)
+        return float(self.edge_cost[chosen, choice[chosen] - 1].sum() - logsumexp(prior - misfit))
+
+
+def _settle(node: _Node, solver: str) -> tuple[Ints, Ints, str]:
+    """A program holds the leak fixed, so solve at a few leaks and keep the best overall."""
+    solutions = [solve(node.program(leak), node.cut, solver) for leak in node.leaks]
+    choices = np.unique([node.cut, *(solution.choice for solution in solutions)], axis=0)
+    choice = choices[0] if len(choices) == 1 else min(choices, key=node.cost)
+    return node.candidates, choice, max(solution.solver for solution in solutions)
+
+
+class _NodeBuilder:
+    def __init__(self, posterior: Posterior, doubtful: np.ndarray) -> None:
+        self.posterior, self.cases = posterior, posterior.cases
+        self.shared, self.leak_prior = (
+            posterior.mean("shared"),
+            np.log(posterior.mean("leak_prior")),
+        )
+        self.edge_costs = np.zeros(posterior.probability.shape, np.float32)
+        self.edge_costs[doubtful] = posterior.edge_costs(*np.nonzero(doubtful))
+        leaks = [snapshot.leak for snapshot in posterior.snapshots]
+        self.leaks = np.quantile(leaks, [0.1, 0.5, 0.9], axis=0, method="nearest")
+        self.slopes = posterior.covariate_slopes.mean(axis=0)
+        self.usual = np.average(self.cases.conditions, axis=1, weights=self.cases.weight)
+
+    def node(self, phase: int, target: int, fixed: Ints, doubtful: Ints) -> _Node:
+        problem, cases, shared = self.posterior.problem, self.cases, self.shared[phase]
+        probability = self.posterior.probability[phase]
+        by_probability = np.argsort(-probability[target, doubtful].max(axis=1), kind="stable")
+        candidates = doubtful[by_probability[:MAX_DOUBTFUL]]
+        stated = probability[target, candidates]
+        room = max(int(problem.rules.cap[phase, target] - np.count_nonzero(fixed)), 0)
+        cut = np.where(stated.max(axis=1) > 0.5, stated.argmax(axis=1) + 1, 0)
+        cut[room:] = 0
+
+        costs = self.edge_costs[phase, target, candidates]
+        edge_cost = np.where(stated >= DOUBTFUL[0], costs, np.inf)
+        # The most probable set may be far from the typical one in size, so its size is bounded.
+        fewest = min(int(np.count_nonzero(cut)), int(stated.sum() + 0.5))
+        most = max(int(np.count_nonzero(cut)), int(stated.sum() + 0.25))
+
+        inside = np.flatnonzero(cases.before[target] == phase)
+        acting = np.flatnonzero(problem.acts[target])
+        columns: list[Any] = [
+            [cases.before[fixed == label][:, inside].sum(axis=0) for label in (PLUS, MINUS)],
+            [
+                cases.after[target, inside],
+                np.rint(cases.context[target, inside] * LEVELS_PER_LOGIT),
+            ],
+            cases.conditions[acting][:, inside],
+            cases.before[candidates][:, inside],
+        ]
+        table = np.concatenate(columns).astype(np.int64).T
+        first, group = distinct_rows(table)
+        kept, outcome, level, conditions, present = np.hsplit(
+            table[first], [2, 3, 4, 4 + len(acting)]
+        )
+        lift = (conditions - self.usual[acting]) @ self.slopes[acting, target]
+        multipliers = shared[FIRST_MULTIPLIER + 2 * acting + conditions]
+        return _Node(
+            candidates=candidates,
+            cut=cut,
+            edge_cost=edge_cost,
+            min_edges=fewest,
+            max_edges=min(len(candidates), room, most),
+            present=present.astype(bool),
+            kept=kept,
+            outcome=outcome[:, 0],
+            weight=np.bincount(group, cases.weight[inside]).astype(float),
+            context=level[:, 0] / LEVELS_PER_LOGIT + lift,
+            multiplier=shared[CEILING] * multipliers.prod(axis=1),
+            rho=shared[:CEILING],
+            fed=PLUS in fixed,
+            leaks=LEVEL_LOG_ODDS[np.unique(self.leaks[:, phase, target])],
+            leak_prior=self.leak_prior[phase],
+        )

@@ -1,0 +1,1 @@
+"""The gate, its CPDs and the network built from them."""

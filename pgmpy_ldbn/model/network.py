@@ -1,0 +1,187 @@
+"""The model that users hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pgmpy.factors.discrete import TabularCPD
+
+from pgmpy_ldbn.data.frames import as_names, read_survey, tidy
+from pgmpy_ldbn.data.survey import Layout, Survey
+from pgmpy_ldbn.model import simulation, tables
+from pgmpy_ldbn.model.forecast import Draw, Forecaster
+from pgmpy_ldbn.model.gate import Response
+from pgmpy_ldbn.model.record import LearningRecord
+from pgmpy_ldbn.model.structure import Edge
+from pgmpy_ldbn.model.summary import describe
+from pgmpy_ldbn.model.tabular import GatedStructure
+
+
+class LabeledDBN(GatedStructure):
+    """A pgmpy `DynamicBayesianNetwork` with signed edges and shared Noisy-OR/AND parameters.
+
+    `LabeledDBNEstimator` learns one; this constructor builds one by hand.
+
+    Parameters
+    ----------
+    ebunch : iterable of tuples or DataFrame, optional
+        Edges as (source, target, label), then optionally the phase ("survival" by default, or
+        "appearance") and a strength. A table like `labeled_edges()` will also do.
+    variables : iterable of str, optional
+        Variables that may have no edge.
+    covariates : iterable of str, or {str: iterable of str}, optional
+        Binary covariates that act on all variables, or each with the variables that it acts on.
+    parameters : dict, optional
+        See `set_parameters`.
+    response : Response, optional
+        Another way to combine the parents than Noisy-OR help with Noisy-AND harm.
+
+    Attributes
+    ----------
+    learning_ : LearningRecord or None
+        What was read, how the sampler converged, and which solver settled which variable.
+    layout : Layout
+        The site column, time column and step that tables are read with.
+
+    Examples
+    --------
+    >>> model = LabeledDBN(
+    ...     [("kelp", "urchin", "+"), ("urchin", "kelp", "-")],
+    ...     parameters={"rho_plus": 0.8, "rho_minus": 0.5, "appearance": 0.3,
+    ...                 "survival": {"kelp": 0.9, "urchin": 0.1}},
+    ... )
+    >>> model.predict_proba(pd.DataFrame({"kelp": [1], "urchin": [1]})).round(2)
+       kelp  urchin
+    0  0.45    0.82
+    """
+
+    def __init__(
+        self,
+        ebunch: Iterable[Any] | pd.DataFrame | None = None,
+        *,
+        variables: Iterable[str] = (),
+        covariates: Iterable[str] | Mapping[str, Iterable[str] | None] = (),
+        parameters: Mapping[str, Any] | None = None,
+        response: Response | None = None,
+    ) -> None:
+        super().__init__(response)
+        self.layout = Layout()
+        self.learning_: LearningRecord | None = None
+        self.forecaster_: Forecaster | None = None
+        self.add_nodes_from(as_names(variables))
+        self.add_edges_from(() if ebunch is None else ebunch)
+        for name in as_names(covariates):
+            self.add_covariate(name, covariates[name] if isinstance(covariates, Mapping) else None)
+        self.set_parameters(**(parameters or {}))
+
+    def _edited(self) -> None:
+        # The posterior draws describe the model as it was learned.
+        self.forecaster_ = None
+
+    def _all_edges(self) -> list[Edge]:
+        return [edge for name in self.variables for edge in self.edges_into(name)]
+
+    def labeled_edges(self) -> pd.DataFrame:
+        """The graph: source, target, label ("+" or "-"), phase and probability."""
+        return tables.chosen_edges(self._all_edges(), self.learning_)
+
+    def edge_probabilities(self) -> pd.DataFrame:
+        """The columns of `labeled_edges`, for every edge that the graph could have."""
+        return tables.candidate_edges(self.variables, self._all_edges(), self.learning_)
+
+    def summary(self) -> str:
+        """What was read, the edges, the parameters and the diagnostics, as text to print."""
+        edges, parameters = self.labeled_edges(), self.parameter_table()
+        return describe(self.variables, self.covariates, edges, parameters, self.learning_)
+
+    def read(self, data: pd.DataFrame) -> Survey:
+        """A table as a survey of this model's variables and covariates."""
+        variables, covariates = tuple(self.variables), tuple(self.covariates)
+        return read_survey(data, replace(self.layout, variables=variables, covariates=covariates))
+
+    def fit(self, data: pd.DataFrame, estimator: Any = None) -> Self:
+        """Estimate the parameters for the present graph, with `LabeledParameterEstimator`."""
+        from pgmpy_ldbn.learn.parameters import LabeledParameterEstimator
+
+        if estimator is None or estimator in ("MLE", "mle"):
+            estimator = LabeledParameterEstimator()
+        if not isinstance(estimator, LabeledParameterEstimator):
+            raise TypeError(
+                f"Gates share their parameters, so the estimator must be a "
+                f"LabeledParameterEstimator; got {estimator!r}."
+            )
+        self.parameters = estimator.fit(self, data).estimates_
+        return self
+
+    def _prepare_forecast(self, data: pd.DataFrame) -> tuple[Forecaster, Survey]:
+        forecaster = self.forecaster_
+        if forecaster is None:
+            _, initial, dynamics = self.as_arrays()
+            draw = Draw.without_context(dynamics, len(self.variables))
+            forecaster = Forecaster(tuple(self.variables), (draw,), initial)
+        return forecaster, self.read(data).select(forecaster.variables).bridged()
+
+    def predict_proba(self, data: pd.DataFrame) -> pd.DataFrame:
+        """For each row of `data`, the probability that each variable is present at the NEXT step.
+
+        No later row is read. A blank counts as the probability forecast for it one step before.
+        """
+        forecaster, survey = self._prepare_forecast(data)
+        index, given = tidy(data).index, survey.origin >= 0
+        chances = np.full((len(index), len(survey.variables)), np.nan)
+        chances[survey.origin[given]] = forecaster.chances(survey)[given]
+        return pd.DataFrame(chances, index, list(survey.variables))[self.variables]
+
+    def score(self, data: pd.DataFrame) -> float:
+        """The log-likelihood of all observations after each site's first, given earlier rows."""
+        forecaster, survey = self._prepare_forecast(data)
+        return forecaster.log_likelihood(survey)
+
+    def simulate(
+        self,
+        n_samples: int = 10,
+        n_time_slices: int = 2,
+        do: Mapping[Any, int] | None = None,
+        evidence: Mapping[Any, int] | None = None,
+        virtual_evidence: list[TabularCPD] | None = None,
+        virtual_intervention: list[TabularCPD] | None = None,
+        include_latents: bool = False,
+        seed: int | np.random.Generator | None = None,
+        show_progress: bool = True,
+        return_format: str = "wide",
+    ) -> Any:
+        """Draw `n_samples` independent sites over `n_time_slices` steps.
+
+        Parameters
+        ----------
+        do, evidence : {(name, slice): 0 or 1}, optional
+            States that are imposed, and states that the whole trajectory is conditioned on.
+        virtual_intervention, virtual_evidence : list of TabularCPD, optional
+            Their soft forms, as tables without parents.
+        include_latents : bool
+            Whether to keep the variables that were given pgmpy's "latents" role.
+        seed : int or Generator, optional
+            No global random state is touched.
+        show_progress : bool
+            Accepted for pgmpy's sake: sampling is compiled and shows no bar.
+        return_format : {"wide", "tidy", "numpy3d", "pd-multiindex", "pd-list", "sorted"}
+            "tidy" has a row per site and time. The others are pgmpy's.
+        """
+        if n_samples < 1 or n_time_slices < 1:
+            raise ValueError(
+                f"n_samples and n_time_slices must be at least 1; got {n_samples}, {n_time_slices}."
+            )
+        names, initial, dynamics = self.as_arrays()
+        forced = simulation.node_chances(names, n_time_slices, do, virtual_intervention)
+        forced[0] = np.where(np.isnan(forced[0]), initial, forced[0])
+        seen = simulation.node_chances(names, n_time_slices, evidence, virtual_evidence)
+        paths = simulation.draw_paths(
+            np.random.default_rng(seed), dynamics, forced, seen, n_samples
+        )
+        hidden = set() if include_latents else {node.node for node in self.latents}
+        shown = [i for i, name in enumerate(names) if name not in hidden]
+        return simulation.format_paths(paths[:, :, shown], [names[i] for i in shown], return_format)

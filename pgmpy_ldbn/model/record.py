@@ -1,0 +1,59 @@
+"""What a learned model remembers of how it was learned."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn.data.survey import BLANK, Survey
+
+
+@dataclass(frozen=True)
+class Intake:
+    """What was read."""
+
+    sites: int
+    steps: int
+    transitions: int  # pairs of surveys one step apart
+    dropped: int  # of those, the ones that could not be used
+    gaps: int  # pairs of successive surveys more than one step apart
+    blanks: int  # cells, in surveys that observed something
+
+    @classmethod
+    def of(cls, survey: Survey) -> Intake:
+        seen = survey.take(survey.surveyed)
+        pairs = int((seen.steps_to_next == 1).sum())
+        return cls(
+            sites=len(np.unique(seen.site)),
+            steps=int(np.ptp(seen.step)) + 1,
+            transitions=pairs,
+            dropped=pairs - len(seen.starts),
+            gaps=int((seen.steps_to_next > 1).sum()),
+            blanks=int((seen.states == BLANK).sum()),
+        )
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """The sampler's progress after one of its stages."""
+
+    sweeps: int  # per chain
+    error: float  # Monte Carlo error of a typical edge's probability
+    disagreement: float  # the largest difference between chains in any edge's probability
+    converged: bool
+
+
+@dataclass(frozen=True, eq=False)
+class LearningRecord:
+    """A learned model's `learning_`."""
+
+    method: str
+    intake: Intake
+    variables: tuple[str, ...]
+    probability: Floats  # [phase, target, source, label]
+    solvers: Mapping[tuple[str, str], str]  # by (target, phase), where there was a choice to make
+    convergence: tuple[Convergence, ...] = ()
+    context: Mapping[str, float] = field(default_factory=dict)  # each term's spread, in log odds

@@ -1,0 +1,125 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pgmpy_ldbn.data.frames import read_survey
+from pgmpy_ldbn.data.survey import BLANK, Layout
+
+
+def read(data, **layout):
+    return read_survey(pd.DataFrame(data), Layout(**layout))
+
+
+def transitions(survey):
+    return {(survey.sites[survey.site[r]], int(survey.step[r])) for r in survey.starts}
+
+
+@given(st.sets(st.tuples(st.sampled_from("abc"), st.integers(0, 8)), min_size=1), st.randoms())
+def test_transitions_are_the_pairs_one_step_apart_in_one_site(visits, random):
+    rows = sorted(visits)
+    random.shuffle(rows)
+    frame = pd.DataFrame(rows, columns=["site", "time"]).assign(kelp=1)
+    first = frame.time.min()
+    expected = {(site, t - first) for site, t in visits if (site, t + 1) in visits}
+    assert transitions(read(frame, step=1)) == expected
+
+
+def test_site_and_time_are_found_in_any_case_and_in_the_index():
+    frame = pd.DataFrame({"SITE": [1, 1, 2], " Time": [1, 2, 3], "kelp": [1, 0, 1]})
+    for survey in read(frame), read(frame.set_index("SITE")):
+        assert survey.variables == ("kelp",)
+        assert transitions(survey) == {("1", 0)}
+
+
+def test_without_site_or_time_the_rows_are_consecutive():
+    assert transitions(read({"kelp": [1, 0, 1]})) == {("", 0), ("", 1)}
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        [1, np.nan, 0],
+        [True, None, False],
+        ["1", "", "0"],
+        ["TRUE", "NA", " false "],
+        ["1.0", " ", "0,0"],
+        pd.array([1, pd.NA, 0], "Int8"),
+        pd.Categorical([1, None, 0]),
+    ],
+)
+def test_a_blank_is_never_absent(column):
+    assert read({"kelp": column}).states.ravel().tolist() == [1, BLANK, 0]
+
+
+@pytest.mark.parametrize("value", [2, 0.5, -1, "many", np.inf])
+def test_other_values_are_named_with_their_column_and_row(value):
+    frame = pd.DataFrame({"kelp": [1, value]}, index=[10, 11])
+    with pytest.raises(ValueError, match=rf"'kelp' has the value '?{value}'? in row 11"):
+        read(frame)
+
+
+@pytest.mark.parametrize(
+    ("data", "layout", "message"),
+    [
+        ({"time": [1, 1], "a": [0, 1]}, {}, "Both row 0 and row 1 are for time 1"),
+        ({"time": [1, None], "a": [0, 1]}, {}, "'time' is blank in row 1"),
+        ({"site": ["x", None], "a": [0, 1]}, {}, "'site' is blank in row 1"),
+        ({"time": [1, "soon"], "a": [0, 1]}, {}, "'soon' in row 1"),
+        ({"kelp": [0]}, {"variables": ("kelps",)}, "no column 'kelps'.*'kelp'"),
+        ({"kelp": [0], "z": [3]}, {"covariates": ("z",)}, "'z' has the value 3"),
+        ({"kelp": []}, {}, "no observations"),
+        ({"site": [1], "Site": [1], "a": [1]}, {}, "could be the site"),
+        (pd.DataFrame([[0, 1]], columns=["a", "a"]), {}, "Two columns are named 'a'"),
+    ],
+)
+def test_bad_tables_are_refused_by_place(data, layout, message):
+    with pytest.raises(ValueError, match=message):
+        read(data, **layout)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [2000, 2005, 2010, 2020],
+        [0.1, 0.2, 0.3, 0.5],
+        pd.to_datetime(["2020-01-31", "2020-02-29", "2020-03-31", "2020-05-31"]),
+        pd.PeriodIndex(["2020Q3", "2020Q4", "2021Q1", "2021Q3"], freq="Q"),
+        ["2020-03-01", "2020-03-08", "2020-03-15", "2020-03-29"],
+        ["01/03/2020", "08/03/2020", "15/03/2020", "29/03/2020"],
+        ["03/01/2020", "03/08/2020", "03/15/2020", "03/29/2020"],
+        ["1 Mar 2020", "1 Mar 2021", "1 Mar 2022", "1 Mar 2024"],
+    ],
+)
+def test_a_regular_step_is_inferred_and_a_gap_is_kept(times):
+    assert read({"time": times, "kelp": 1}).step.tolist() == [0, 1, 2, 4]
+
+
+def test_uneven_times_name_the_choices():
+    data = {"time": [1, 3, 6, 7, 9], "kelp": 1}
+    with pytest.raises(ValueError, match=r"not evenly spaced: 6 to 7.*step='survey'"):
+        read(data)
+    assert read(data, step=1).step.tolist() == [0, 2, 5, 6, 8]
+    assert read(data, step="survey").step.tolist() == [0, 1, 2, 3, 4]
+
+
+def test_field_dates_can_be_taken_by_year():
+    data = {"time": ["2020-06-03", "2021-07-19", "2023-05-30"], "kelp": 1}
+    assert read(data, step="Y").step.tolist() == [0, 1, 3]
+
+
+def test_ambiguous_dates_are_refused():
+    with pytest.raises(ValueError, match="day or the month first"):
+        read({"time": ["01/02/2020", "01/03/2020"], "kelp": 1})
+
+
+def test_only_short_gaps_are_bridged():
+    survey = read({"time": [0, 1, 3, 9], "kelp": 1}, step=1).bridged(2)
+    assert survey.step.tolist() == [0, 1, 2, 3, 9]
+    assert survey.states.ravel().tolist() == [1, 1, BLANK, 1, 1]
+
+
+def test_a_huge_gap_is_refused_before_it_is_filled():
+    with pytest.raises(ValueError, match="longest gap"):
+        read({"time": [0, 1, 10**12], "kelp": 1}).bridged()

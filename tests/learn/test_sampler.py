@@ -1,0 +1,225 @@
+"""Each move is held to a posterior that is enumerated, or integrated on a grid."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit, gammaln, logsumexp
+from scipy.stats import beta, norm
+from webs import chain_web, survey_of
+
+from pgmpy_ldbn.data.frames import read_survey
+from pgmpy_ldbn.data.survey import Layout
+from pgmpy_ldbn.learn.sampler import context, dyads, leaks, shared
+from pgmpy_ldbn.learn.sampler.chain import Chain
+from pgmpy_ldbn.learn.sampler.edges import move_edges
+from pgmpy_ldbn.learn.sampler.hidden import move_hidden
+from pgmpy_ldbn.learn.sampler.problem import Problem
+from pgmpy_ldbn.learn.sampler.state import LEVEL_LOG_ODDS, PATTERN_STRIDE, STRIDES
+
+
+def start_chain(data, covariates=(), **options):
+    survey = read_survey(data, Layout(covariates=covariates))
+    return Chain(Problem.of(survey, **options), np.random.SeedSequence(0))
+
+
+def offsets(chain, states):
+    """[variable, transition]: the context in levels, worked out afresh."""
+    before, factors, history = states[chain.cells.starts].T, chain.factors, chain.history
+    total = factors.loadings.T @ np.take_along_axis(factors.scores, factors.group, axis=1)
+    for slope, feature, centre in zip(
+        history.slopes, history.features, history.centre, strict=True
+    ):
+        total += slope[before] * (feature - np.take_along_axis(centre, before, axis=1))
+    return total
+
+
+def fit(chain, states, phase, target, labels, leak, gate=None):
+    """The log-likelihood of one target in one phase, for each of the leak levels `leak`."""
+    starts = chain.cells.starts
+    before, outcome = states[starts], states[starts + 1, target]
+    rho_plus, rho_minus, m = chain.likelihood.shared[phase] if gate is None else gate
+    level = np.floor(np.reshape(leak, (-1, 1)) + 0.5 + offsets(chain, states)[target])
+    own = expit(LEVEL_LOG_ODDS[level.clip(0, 95).astype(int)])
+    plus, minus = (before @ (np.array(labels) == label) for label in (1, 2))
+    chance = m * (1 - (1 - own) * (1 - rho_plus) ** plus) * (1 - rho_minus) ** minus
+    return np.log(np.where(outcome, chance, 1 - chance)) @ (before[:, target] == phase)
+
+
+def states_of(chain):
+    return chain.cells.states[:, : len(chain.cells.slot)].astype(int)
+
+
+def total_fit(chain, states):
+    graph = chain.graph
+    return sum(
+        fit(chain, states, phase, i, graph.labels[phase, i], graph.leak[phase, i])[0]
+        for phase, i in np.ndindex(graph.leak.shape)
+    )
+
+
+def mirrored(dyad):
+    return dyad[1], dyad[0], dyad[3], dyad[2]
+
+
+def prior_count(dyad, variables):
+    """For (forward, backward) labels in appearance and then in survival."""
+    one = np.array([[0, 0.25, 0.25], [0.25, 0.05, 0.15], [0.25, 0.15, 0.05]])
+    first, second = one[dyad[:2]], one[dyad[2:]]
+    if first and second:
+        return 0.2 * first * second + 0.3 * first * (dyad[:2] == dyad[2:])
+    return first + second or variables / 2 + dyads.EMPTY_SHARE * variables * (variables - 1) / 2
+
+
+def exact_edge_probabilities(chain, cap):
+    """Over all 3^12 graphs of three variables, with the leaks and dyad frequencies summed out."""
+    states, pairs = states_of(chain), [(0, 1), (0, 2), (1, 2)]
+    options = list(product(range(3), repeat=4))
+    kinds = sorted({min(dyad, mirrored(dyad)) for dyad in options})
+    kind = np.array([kinds.index(min(dyad, mirrored(dyad))) for dyad in options])
+    ways = np.bincount(kind)
+    alpha = np.array([prior_count(dyad, 3) for dyad in kinds]) * ways
+
+    choice = np.indices((81, 81, 81)).reshape(3, -1)
+    labels, weight = np.zeros((2, 3, 3, choice.shape[1]), np.int8), np.zeros(choice.shape[1])
+    for k, (i, j) in enumerate(pairs):
+        labels[[0, 0, 1, 1], [i, j, i, j], [j, i, j, i]] = np.array(options)[choice[k]].T
+        earlier = (kind[choice[:k]] == kind[choice[k]]).sum(axis=0)
+        count = alpha[kind[choice[k]]] + earlier
+        weight += gammaln(count + 1) - gammaln(count) - np.log(ways[kind[choice[k]]])
+    for phase, target in np.ndindex(2, 3):
+        evidence = np.full((3, 3, 3), -np.inf)
+        for parents in product(range(3), repeat=3):
+            if np.count_nonzero(parents) <= cap:
+                by_leak = fit(chain, states, phase, target, parents, np.arange(96))
+                evidence[parents] = logsumexp(
+                    by_leak + chain.graph.leak_prior[phase, int(1 in parents)]
+                )
+        weight += evidence[tuple(labels[phase, target])]
+    posterior = np.exp(weight - logsumexp(weight))
+    return np.stack([(labels == label) @ posterior for label in (1, 2)], axis=2)
+
+
+@pytest.mark.parametrize("cap", [1, 2])
+def test_edge_probabilities_match_the_enumerated_posterior(cap):
+    chain = start_chain(
+        survey_of(chain_web(), 2, 15, seed=3).drop(columns="crab"), max_indegree=cap
+    )
+    chain.graph.leak_prior[:] = norm.logpdf(LEVEL_LOG_ODDS, [[1], [-1]], 2) - np.log(6)
+    arguments = chain.likelihood, chain.cells, chain.graph, chain.problem.rules, chain.scratch
+    for _ in range(20_000):
+        move_edges(chain.rng, *arguments, chain.tally)
+    exact = exact_edge_probabilities(chain, cap)
+    assert ((exact > 0.1) & (exact < 0.9)).sum() >= 3  # or the test would be an easy one
+    assert chain.tally / 20_000 == pytest.approx(exact, abs=0.015)
+
+
+def test_hidden_states_match_the_enumerated_posterior():
+    data = survey_of(chain_web(), 3, 30).astype(float)
+    data.loc[[0, 5, 6], "kelp"] = data.loc[[5, 6, 29], "urchin"] = np.nan
+    chain = start_chain(data)
+    for _ in range(50):
+        chain.sweep()
+    assert chain.graph.labels.any()
+    cells = tuple(np.argwhere(chain.problem.survey.states < 0).T)
+    states, fills, weights = states_of(chain), list(product((0, 1), repeat=6)), []
+    for fill in fills:
+        states[cells] = fill
+        weights.append(total_fit(chain, states) + states[0] @ chain.problem.hidden.usual)
+    exact = np.exp(weights - logsumexp(weights)) @ fills
+
+    arguments = chain.likelihood, chain.cells, chain.graph, chain.history, chain.problem.hidden
+    draws = []
+    for _ in range(15_000):
+        move_hidden(chain.rng, *arguments)
+        draws.append(chain.cells.states[cells])
+    assert np.mean(draws, axis=0) == pytest.approx(exact, abs=0.025)
+
+
+@pytest.fixture
+def warm_chain():
+    chain = start_chain(survey_of(chain_web(), 2, 40))
+    for _ in range(50):
+        chain.sweep()
+    return chain
+
+
+def grid_mean(grid, log_weights):
+    return np.exp(log_weights - logsumexp(log_weights)) @ grid
+
+
+@pytest.mark.parametrize("k", [0, 1, 2])
+def test_shared_parameters_match_their_integral(warm_chain, k):
+    chain, graph, states = warm_chain, warm_chain.graph, states_of(warm_chain)
+    chain.likelihood.free[:] = False
+    chain.likelihood.free[1, k] = True
+    a, b = shared.RHO_PRIOR if k < 2 else np.add(shared.MULTIPLIER_PRIOR, (2 * 4, 0))
+    grid = beta.ppf(np.linspace(0.001, 0.999, 300), a, b)
+    grid, weights = grid[grid > shared.SMALLEST_RHO], []
+    for value in grid:
+        gate = np.where(np.arange(3) == k, value, chain.likelihood.shared[1])
+        fits = (
+            fit(chain, states, 1, i, graph.labels[1, i], graph.leak[1, i], gate) for i in range(4)
+        )
+        weights.append(sum(fits)[0])
+    draws = []
+    for _ in range(5000):
+        shared.move_shared(chain.rng, chain.likelihood, chain.cells, chain.histogram)
+        draws.append(chain.likelihood.shared[1, k])
+    assert np.mean(draws) == pytest.approx(grid_mean(grid, np.array(weights)), abs=0.015)
+
+
+def test_a_history_slope_matches_its_integral(warm_chain):
+    chain, states = warm_chain, states_of(warm_chain)
+    history = chain.history._replace(slopes=chain.history.slopes[:1])
+    draws = []
+    for _ in range(30_000):
+        context.move_history(chain.rng, chain.likelihood.table, chain.cells, history)
+        draws.append(history.slopes[0, 1])
+    grid, weights = np.append(0, norm.ppf(np.linspace(0.501, 0.999, 250))), []
+    for history.slopes[0, 1] in grid:
+        weights.append(total_fit(chain, states) - (np.log(250) if history.slopes[0, 1] else 0))
+    assert np.mean(np.equal(draws, 0)) == pytest.approx(
+        grid_mean(grid == 0, np.array(weights)), abs=0.03
+    )
+    assert np.mean(draws) == pytest.approx(grid_mean(grid, np.array(weights)), abs=0.02)
+
+
+def test_without_data_the_factors_follow_their_prior(warm_chain):
+    factors, flat = warm_chain.factors, np.zeros_like(warm_chain.likelihood.table)
+    scores, precisions = [], []
+    for _ in range(20_000):
+        context.move_factors(warm_chain.rng, flat, warm_chain.cells, factors)
+        scores.append(factors.scores[0, :2].copy())
+        precisions.append(factors.spread**-2)
+    assert np.std(scores) == pytest.approx(1, abs=0.05)
+    assert np.mean(precisions) * context.LOADING_SCATTER == pytest.approx(1, abs=0.2)
+
+
+def test_the_leak_prior_is_drawn_around_the_leaks(warm_chain):
+    graph = warm_chain.graph
+    graph.leak[0], graph.labels[0] = 50, 0
+    draws = []
+    for _ in range(4000):
+        leaks.move_leak_prior(warm_chain.rng, graph, np.ones(2, bool))
+        draws.append(np.exp(graph.leak_prior[0, 0, 50]))
+    in_bin = (leaks.BIN_PRIOR_COUNTS[50 // 6] + 4) / (6 + 4)
+    assert np.mean(draws) == pytest.approx(in_bin * (1 + 4) / (6 + 4), abs=0.01)
+
+
+def test_the_running_arrays_stay_true_to_the_state():
+    data = survey_of(chain_web(["z"]), 5, 20).astype(float)
+    data.iloc[:, 2:6] = data.iloc[:, 2:6].mask(np.random.default_rng(0).random((100, 4)) < 0.2)
+    chain = start_chain(pd.DataFrame(data), ("z",))
+    for _ in range(300):
+        chain.sweep()
+    states, graph, problem = states_of(chain), chain.graph, chain.problem
+    before, after = states[chain.cells.starts].T, states[chain.cells.starts + 1].T
+    parents = np.where(before, *(np.array(STRIDES)[graph.labels[::-1]] @ before))
+    slots = (before * len(problem.patterns) + problem.pattern) * PATTERN_STRIDE + parents + after
+    level = np.take_along_axis(graph.leak.T, before, axis=1) + 0.5 + offsets(chain, states)
+    assert (chain.cells.slot == slots).all()
+    assert chain.cells.level == pytest.approx(level, abs=0.01)
+    assert (graph.dyad == problem.dyads.codes(graph.labels)).all()
+    assert graph.frequency == pytest.approx(problem.dyads.counts(graph.dyad) * problem.dyads.share)
