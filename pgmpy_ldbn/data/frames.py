@@ -62,7 +62,21 @@ def read_survey(data: pd.DataFrame, layout: Layout) -> Survey:
     names, covariate_names = (tuple(str(c.name) for c in kind) for kind in (variables, covariates))
     step = layout.step if time is None else step
     resolved = replace(layout, variables=names, covariates=covariate_names, step=step)
-    return Survey(resolved, names, sites, site_of, steps, states[rows], conditions[rows], rows)
+    states = states[rows]
+    return Survey(
+        resolved,
+        names,
+        sites,
+        site_of,
+        steps,
+        states,
+        conditions[rows],
+        rows,
+        measures=(),
+        measurements=np.zeros((len(rows), 0), np.float32),
+        misses=(states == 0).astype(np.uint8),
+        sightings=(states == 1).astype(np.uint8),
+    )
 
 
 def tidy(data: pd.DataFrame) -> pd.DataFrame:

@@ -11,6 +11,8 @@ from pgmpy_ldbn._arrays import Bools, Floats, Ints
 
 BLANK = -1
 MAX_CELLS = 200_000_000
+_BY_VARIABLE = ("states", "misses", "sightings")
+_BY_ROW = ("site", "step", "conditions", "origin", "measurements", *_BY_VARIABLE)
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Layout:
     variables: tuple[str, ...] | None = None
     covariates: tuple[str, ...] = ()
     step: float | str | None = None
+    visit: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +39,14 @@ class Survey:
     states: Ints  # [row, variable]: 0, 1 or BLANK
     conditions: Ints  # [row, covariate]: 0, 1 or BLANK
     origin: Ints  # [row]: position in the user's table, or -1 for an added row
+    measures: tuple[str, ...]  # continuous covariates, and each level of the categorical ones
+    measurements: Floats  # [row, measure]: standardised, and 0 (the mean) where blank
+    misses: Ints  # [row, variable]: visits that looked for it and did not find it
+    sightings: Ints  # [row, variable]: visits that found it
 
     def __post_init__(self) -> None:
-        for array in (self.site, self.step, self.states, self.conditions, self.origin):
-            array.setflags(write=False)
+        for name in _BY_ROW:
+            getattr(self, name).setflags(write=False)
 
     def __len__(self) -> int:
         return len(self.step)
@@ -71,20 +78,14 @@ class Survey:
         return share_present(self.states)
 
     def take(self, rows: Ints | Bools) -> Survey:
-        return replace(
-            self,
-            site=self.site[rows],
-            step=self.step[rows],
-            states=self.states[rows],
-            conditions=self.conditions[rows],
-            origin=self.origin[rows],
-        )
+        return replace(self, **{name: getattr(self, name)[rows] for name in _BY_ROW})
 
     def select(self, variables: tuple[str, ...]) -> Survey:
         """The same survey with these variables, in this order."""
         position = {name: i for i, name in enumerate(self.variables)}
-        states = np.ascontiguousarray(self.states[:, [position[name] for name in variables]])
-        return replace(self, variables=variables, states=states)
+        columns = [position[name] for name in variables]
+        chosen = {name: getattr(self, name).take(columns, axis=1) for name in _BY_VARIABLE}
+        return replace(self, variables=variables, **chosen)
 
     def without_blank_rows(self) -> Survey:
         """Drop the rows that say nothing, and the sites that have no other rows."""
@@ -113,6 +114,9 @@ class Survey:
             states=np.where(added[:, None], BLANK, grid.states),
             conditions=np.where(added[:, None], BLANK, grid.conditions),
             origin=np.where(added, -1, grid.origin),
+            measurements=np.where(added[:, None], 0, grid.measurements),
+            misses=np.where(added[:, None], 0, grid.misses),
+            sightings=np.where(added[:, None], 0, grid.sightings),
         )
 
 

@@ -98,8 +98,8 @@ class Gate:
         return [*self.helps, *self.harms, *self.covariates]
 
     def renamed(self, names: Mapping[Any, Hashable]) -> Gate:
-        helps, harms, covariates = (
-            {names[parent]: value for parent, value in group.items()}
-            for group in (self.helps, self.harms, self.covariates)
-        )
-        return Gate(self.leak, helps, harms, covariates, self.ceiling)
+        def rename(group: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
+            return {names[parent]: value for parent, value in group.items()}
+
+        groups = rename(self.helps), rename(self.harms), rename(self.covariates)
+        return Gate(self.leak, *groups, self.ceiling)

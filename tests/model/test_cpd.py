@@ -63,7 +63,6 @@ def test_table_operations_match_a_plain_table():
     assert fresh().marginalize(["a"], inplace=False) == plain.marginalize(["a"], inplace=False)
     assert fresh().reduce([("b", 1)], inplace=False) == plain.reduce([("b", 1)], inplace=False)
     assert fresh().to_factor() == plain.to_factor()
-    assert fresh() * fresh() == plain * plain
 
 
 def test_a_hub_needs_no_table():

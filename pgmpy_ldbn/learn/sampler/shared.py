@@ -39,7 +39,7 @@ def move_shared(
         for t in range(len(slots)):
             histogram[slots[t], column(levels[t])] += 1
             used[slots[t]] = True
-    in_use = np.flatnonzero(used)
+    in_use: Ints = np.flatnonzero(used)
     split = 0
     for slot in in_use:
         split += slot < len(used) // 2
@@ -88,7 +88,7 @@ def _top(shared: Floats) -> float:
 
 
 @compilable
-def _fit(likelihood: Likelihood, histogram: Floats, slots: Ints) -> float:
+def _fit(likelihood: Likelihood, histogram: Ints, slots: Ints) -> float:
     join, patterns, shared, total = likelihood.join, likelihood.patterns, likelihood.shared, 0.0
     for slot in slots:
         no_help, no_harm, multiplier = gate_inputs(shared, patterns, slot)

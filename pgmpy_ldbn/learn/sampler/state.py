@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Bools, Floats, Ints
+from pgmpy_ldbn._arrays import Bools, Floats, Ints, float32
 from pgmpy_ldbn._compile import compilable
 from pgmpy_ldbn.model.gate import gate
 
@@ -96,7 +96,7 @@ class History(NamedTuple):
 
 @compilable
 def column(level: float) -> int:
-    return int(min(max(level, np.float32(0)), np.float32(LEVELS - 1)))
+    return int(min(max(level, float32(0)), float32(LEVELS - 1)))
 
 
 @compilable
@@ -114,7 +114,7 @@ def gate_inputs(shared: Floats, patterns: Ints, slot: int) -> tuple[float, float
 
 @compilable
 def safe_log(chance: float) -> float:
-    return math.log(np.float32(max(chance, SMALLEST_CHANCE)))
+    return math.log(float32(max(chance, SMALLEST_CHANCE)))
 
 
 @compilable
