@@ -6,18 +6,26 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pgmpy_ldbn.data.files import read_table as read_table
     from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator as LabeledDBNEstimator
+    from pgmpy_ldbn.learn.knowledge import EdgeConstraint as EdgeConstraint
+    from pgmpy_ldbn.learn.knowledge import Knowledge as Knowledge
     from pgmpy_ldbn.learn.parameters import LabeledParameterEstimator as LabeledParameterEstimator
+    from pgmpy_ldbn.learn.priors import BlockPrior as BlockPrior
+    from pgmpy_ldbn.learn.priors import TrophicPrior as TrophicPrior
     from pgmpy_ldbn.model.cpd import LabeledCPD as LabeledCPD
     from pgmpy_ldbn.model.gate import Response as Response
     from pgmpy_ldbn.model.network import LabeledDBN as LabeledDBN
 
 # pgmpy takes seconds to import, so each name is loaded on first use.
 _HOMES = {
+    "BlockPrior": "learn.priors",
+    "EdgeConstraint": "learn.knowledge",
+    "Knowledge": "learn.knowledge",
     "LabeledCPD": "model.cpd",
     "LabeledDBN": "model.network",
     "LabeledDBNEstimator": "learn.estimator",
     "LabeledParameterEstimator": "learn.parameters",
     "Response": "model.gate",
+    "TrophicPrior": "learn.priors",
     "read_table": "data.files",
 }
 __all__ = list(_HOMES)

@@ -31,7 +31,7 @@ def compiled(function: Function) -> Function:
     # Numba checks only a kernel's own file, so a change to a helper would leave stale code in
     # the cache. It names cache files after the function, which puts the whole package in the key.
     function.__qualname__ += f"_{_FINGERPRINT}"
-    options = _OPTIONS | {"cache": True, "nogil": True, "_nrt": True}
+    options: dict[str, Any] = _OPTIONS | {"cache": True, "nogil": True, "_nrt": True}
     return cast(Function, njit(**options)(function))
 
 

@@ -19,12 +19,21 @@ class Cases:
     context: Floats  # [variable, case]: added to the log odds of the leak
 
     @classmethod
-    def observed(cls, survey: Survey) -> Cases:
-        """The survey's transitions as they were seen, with no context."""
-        starts = survey.starts
+    def observed(cls, survey: Survey, starts: Ints | None = None) -> Cases:
+        """The survey's transitions, or some of them, as they were seen and with no context."""
+        starts = survey.starts if starts is None else starts
         before, after = survey.states[starts].T.copy(), survey.states[starts + 1].T.copy()
         context = np.zeros(before.shape, np.float32)
         return cls(before, after, survey.conditions[starts].T, np.ones(len(starts)), context)
+
+
+def describe_change(survey: Survey, row: int, variable: int) -> str:
+    """One variable's transition in words, for an error."""
+    before, after = survey.states[[row, row + 1], variable]
+    verb = (("stays absent", "appears"), ("vanishes", "survives"))[before][after]
+    site, step = survey.sites[survey.site[row]], survey.step[row]
+    place = f" at site {site!r}" if site else ""
+    return f"why {survey.variables[variable]!r} {verb}{place} from step {step} to step {step + 1}"
 
 
 def require_transitions(survey: Survey) -> None:

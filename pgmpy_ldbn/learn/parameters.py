@@ -10,6 +10,7 @@ from pgmpy.parameter_estimator import DiscreteParameterEstimator
 
 from pgmpy_ldbn.learn.cases import Cases, require_transitions
 from pgmpy_ldbn.learn.fitting.estimates import estimate_gates, estimate_roots
+from pgmpy_ldbn.learn.fitting.shared import fit_published
 from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.parameters import Parameters
 
@@ -21,6 +22,9 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
     ----------
     parameters : dict, optional
         Values to hold fixed, as for `LabeledDBN.set_parameters`.
+    method : "bayesian" or "published", optional
+        A leak per variable under weak priors, or the papers' epsilon, rho and mu by maximum
+        likelihood. By default, whichever kind the model already has.
 
     Attributes
     ----------
@@ -41,8 +45,11 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
 
     _tags: ClassVar[dict[str, Any]] = {"supported_model_types": (LabeledDBN,)}
 
-    def __init__(self, parameters: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, parameters: Mapping[str, Any] | None = None, method: str | None = None
+    ) -> None:
         self.parameters = parameters
+        self.method = method
         super().__init__()
 
     def fit(self, model: LabeledDBN, data: pd.DataFrame, sample_weight: Any = None) -> Self:
@@ -54,12 +61,20 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
         survey = model.read(data).without_blank_rows()
         require_transitions(survey)
         fitted = model.copy()
-        # What do() has imposed is no estimate.
-        held = [key for key in model.parameters.values if key.parameter == "held"]
-        fitted.parameters = model.parameters.only(held)
+        # What do() has imposed, and how well a survey detects, are not estimated here.
+        kept = [key for key in model.parameters.values if key.parameter in ("held", "detection")]
+        fitted.parameters = model.parameters.only(kept)
         fixed = fitted.set_parameters(**(self.parameters or {})).parameters
 
-        gates = estimate_gates(fitted, survey.variables, Cases.observed(survey), fixed)
+        method = self.method or ("published" if model.parameters.follow_papers else "bayesian")
+        if method == "published":
+            gates = fit_published(fitted, survey, fixed)
+        elif method == "bayesian":
+            gates = estimate_gates(
+                fitted, survey.variables, Cases.observed(survey), fixed.by_variable()
+            )
+        else:
+            raise ValueError(f"method must be 'bayesian' or 'published'; got {method!r}.")
         self.estimates_: Parameters = estimate_roots(survey).updated(gates)
         fitted.parameters = self.estimates_
         self.parameters_, self.state_names_ = fitted.get_cpds(), fitted.states

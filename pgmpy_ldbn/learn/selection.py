@@ -10,8 +10,8 @@ from joblib import Parallel, delayed
 from scipy.special import expit, logsumexp
 
 from pgmpy_ldbn._arrays import Floats, Ints, distinct_rows
-from pgmpy_ldbn.learn.restoration.program import Program, merge_rows
-from pgmpy_ldbn.learn.restoration.solve import solve
+from pgmpy_ldbn.learn.restoration.program import Constraint, Program, Solution, merge_rows
+from pgmpy_ldbn.learn.restoration.solve import Solver, solve
 from pgmpy_ldbn.learn.sampler.posterior import Posterior
 from pgmpy_ldbn.learn.sampler.state import (
     CEILING,
@@ -22,7 +22,7 @@ from pgmpy_ldbn.learn.sampler.state import (
     PLUS,
     SMALLEST_CHANCE,
 )
-from pgmpy_ldbn.model.gate import AND, gate
+from pgmpy_ldbn.model.gate import gate
 
 DOUBTFUL = (0.2, 0.6)  # edges less probable are left out, and those more probable are kept
 MAX_DOUBTFUL = 10  # per target and phase
@@ -30,23 +30,33 @@ MAX_DOUBTFUL = 10  # per target and phase
 
 class Selection(NamedTuple):
     labels: Ints  # [phase, target, source]
-    solvers: dict[tuple[int, int], str]  # by (phase, target)
+    solutions: dict[tuple[int, int], Solution]  # by (phase, target), where there was a choice
 
 
-def select_graph(posterior: Posterior, solver: str, parallel: Parallel) -> Selection:
-    best = posterior.probability.max(axis=3)
-    labels = np.where(best > DOUBTFUL[1], posterior.probability.argmax(axis=3) + 1, 0)
-    doubtful = (best >= DOUBTFUL[0]) & (labels == 0)
+def select_graph(posterior: Posterior, solver: Solver, parallel: Parallel) -> Selection:
+    rules, best = posterior.problem.rules, posterior.probability.max(axis=3)
+    kept = (best > DOUBTFUL[1]) | rules.required
+    # The probable edges together may break a rule that every draw obeys. There, start from a draw.
+    bound = kept.sum(axis=2) > rules.cap
+    for node in rules.constraints:
+        bound[node] = True
+    kept[bound] = rules.required[bound]
+    labels = np.where(kept, posterior.probability.argmax(axis=3) + 1, 0)
+    drawn = posterior.labels(posterior.snapshots[-1])
+    for node in rules.constraints:
+        labels[node] = drawn[node] * kept[node]
+    doubtful = ((best >= DOUBTFUL[0]) | (bound[..., None] & (drawn > 0))) & ~kept
+
     nodes = [(int(phase), int(target)) for phase, target in np.argwhere(doubtful.any(axis=2))]
     builder = _NodeBuilder(posterior, doubtful)
     jobs = (
-        delayed(_settle)(builder.node(*at, labels[at], np.flatnonzero(doubtful[at])), solver)
+        delayed(_settle)(builder.node(*at, labels[at], drawn[at] if bound[at] else None), solver)
         for at in nodes
     )
-    solvers = {}
-    for at, (candidates, choice, used) in zip(nodes, parallel(jobs), strict=True):
-        labels[at][candidates], solvers[at] = choice, used
-    return Selection(labels, solvers)
+    solutions = {}
+    for at, (candidates, solution) in zip(nodes, parallel(jobs), strict=True):
+        labels[at][candidates], solutions[at] = solution.choice, solution
+    return Selection(labels, solutions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +64,8 @@ class _Node:
     """One target in one phase. A row is a group of its cases that are alike."""
 
     candidates: Ints
-    cut: Ints  # [candidate]: the choice of the edges above one half
+    start: Ints  # [candidate]: a choice that obeys the rules
+    constraints: tuple[Constraint, ...]
     edge_cost: Floats  # [candidate, label]
     min_edges: int
     max_edges: int
@@ -65,6 +76,7 @@ class _Node:
     context: Floats  # [row]
     multiplier: Floats  # [row]
     rho: Floats  # [label]
+    join: int
     fed: bool  # by a fixed parent
     leaks: Floats  # log odds that the sampler visited
     leak_prior: Floats  # [has a + parent, level]: log probability
@@ -73,7 +85,7 @@ class _Node:
         """[..., row]: the cost of each row, with this many more parents present."""
         no_help = (1 - self.rho[0]) ** (self.kept[:, 0] + plus)
         no_harm = (1 - self.rho[1]) ** (self.kept[:, 1] + minus)
-        chance = gate(AND, expit(leak + self.context), no_help, no_harm, self.multiplier)
+        chance = gate(self.join, expit(leak + self.context), no_help, no_harm, self.multiplier)
         fit = np.where(self.outcome, chance, 1 - chance)
         return -self.weight * np.log(fit.clip(min=SMALLEST_CHANCE))
 
@@ -84,7 +96,10 @@ class _Node:
         too_few = np.where(count[:, None] + count < self.min_edges, np.inf, 0)
         everyone = np.ones(len(self.candidates), bool)
         return Program(
-            np.vstack([present, everyone]), np.vstack([costs, [too_few]]), self.edge_cost
+            np.vstack([present, everyone]),
+            np.vstack([costs, [too_few]]),
+            self.edge_cost,
+            self.constraints,
         )
 
     def cost(self, choice: Ints) -> float:
@@ -96,17 +111,18 @@ class _Node:
         return float(self.edge_cost[chosen, choice[chosen] - 1].sum() - logsumexp(prior - misfit))
 
 
-def _settle(node: _Node, solver: str) -> tuple[Ints, Ints, str]:
+def _settle(node: _Node, solver: Solver) -> tuple[Ints, Solution]:
     """A program holds the leak fixed, so solve at a few leaks and keep the best overall."""
-    solutions = [solve(node.program(leak), node.cut, solver) for leak in node.leaks]
-    choices = np.unique([node.cut, *(solution.choice for solution in solutions)], axis=0)
+    solutions = [solve(node.program(leak), node.start, solver) for leak in node.leaks]
+    choices = np.unique([node.start, *(solution.choice for solution in solutions)], axis=0)
     choice = choices[0] if len(choices) == 1 else min(choices, key=node.cost)
-    return node.candidates, choice, max(solution.solver for solution in solutions)
+    least_sure = max(solutions, key=lambda solution: (solution.gap, solution.solver))
+    return node.candidates, least_sure._replace(choice=choice)
 
 
 class _NodeBuilder:
     def __init__(self, posterior: Posterior, doubtful: np.ndarray) -> None:
-        self.posterior, self.cases = posterior, posterior.cases
+        self.posterior, self.cases, self.doubtful = posterior, posterior.cases, doubtful
         self.shared, self.leak_prior = (
             posterior.mean("shared"),
             np.log(posterior.mean("leak_prior")),
@@ -118,21 +134,36 @@ class _NodeBuilder:
         self.slopes = posterior.covariate_slopes.mean(axis=0)
         self.usual = np.average(self.cases.conditions, axis=1, weights=self.cases.weight)
 
-    def node(self, phase: int, target: int, fixed: Ints, doubtful: Ints) -> _Node:
+    def node(self, phase: int, target: int, fixed: Ints, drawn: Ints | None) -> _Node:
         problem, cases, shared = self.posterior.problem, self.cases, self.shared[phase]
-        probability = self.posterior.probability[phase]
-        by_probability = np.argsort(-probability[target, doubtful].max(axis=1), kind="stable")
-        candidates = doubtful[by_probability[:MAX_DOUBTFUL]]
-        stated = probability[target, candidates]
-        room = max(int(problem.rules.cap[phase, target] - np.count_nonzero(fixed)), 0)
+        probability, doubtful = (
+            self.posterior.probability[phase, target],
+            self.doubtful[phase, target],
+        )
+        ranked = np.flatnonzero(doubtful)[
+            np.argsort(-probability[doubtful].max(axis=1), kind="stable")
+        ]
+        candidates = ranked[:MAX_DOUBTFUL] if drawn is None else ranked
+        stated = probability[candidates]
+        room = int(problem.rules.cap[target] - np.count_nonzero(fixed))
         cut = np.where(stated.max(axis=1) > 0.5, stated.argmax(axis=1) + 1, 0)
         cut[room:] = 0
-
-        costs = self.edge_costs[phase, target, candidates]
-        edge_cost = np.where(stated >= DOUBTFUL[0], costs, np.inf)
+        start = cut if drawn is None else drawn[candidates].astype(np.int64)
+        usable = (stated >= DOUBTFUL[0]) | (start[:, None] == (PLUS, MINUS))
+        edge_cost = np.where(usable, self.edge_costs[phase, target, candidates], np.inf)
         # The most probable set may be far from the typical one in size, so its size is bounded.
-        fewest = min(int(np.count_nonzero(cut)), int(stated.sum() + 0.5))
-        most = max(int(np.count_nonzero(cut)), int(stated.sum() + 0.25))
+        sizes = int(np.count_nonzero(start)), int(np.count_nonzero(cut))
+        fewest, most = min(*sizes, int(stated.sum() + 0.5)), max(*sizes, int(stated.sum() + 0.25))
+        constraints = []
+        for weights, low, high in problem.rules.constraints.get((phase, target), ()):
+            spent = weights[fixed[:, None] == (PLUS, MINUS)].sum()
+            constraints.append(Constraint(weights[candidates], low - spent, high - spent))
+        leak_prior, fixed_leak = (
+            self.leak_prior[phase],
+            problem.graph_rules.fixed_leak[phase, target],
+        )
+        if fixed_leak >= 0:
+            leak_prior = np.where(np.arange(len(LEVEL_LOG_ODDS)) == fixed_leak, leak_prior, -np.inf)
 
         inside = np.flatnonzero(cases.before[target] == phase)
         acting = np.flatnonzero(problem.acts[target])
@@ -154,7 +185,8 @@ class _NodeBuilder:
         multipliers = shared[FIRST_MULTIPLIER + 2 * acting + conditions]
         return _Node(
             candidates=candidates,
-            cut=cut,
+            start=start,
+            constraints=tuple(constraints),
             edge_cost=edge_cost,
             min_edges=fewest,
             max_edges=min(len(candidates), room, most),
@@ -165,7 +197,8 @@ class _NodeBuilder:
             context=level[:, 0] / LEVELS_PER_LOGIT + lift,
             multiplier=shared[CEILING] * multipliers.prod(axis=1),
             rho=shared[:CEILING],
+            join=self.posterior.join,
             fed=PLUS in fixed,
             leaks=LEVEL_LOG_ODDS[np.unique(self.leaks[:, phase, target])],
-            leak_prior=self.leak_prior[phase],
+            leak_prior=leak_prior,
         )

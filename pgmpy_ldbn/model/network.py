@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -13,8 +14,9 @@ from pgmpy.factors.discrete import TabularCPD
 from pgmpy_ldbn.data.frames import as_names, read_survey, tidy
 from pgmpy_ldbn.data.survey import Layout, Survey
 from pgmpy_ldbn.model import simulation, tables
-from pgmpy_ldbn.model.forecast import Draw, Forecaster
-from pgmpy_ldbn.model.gate import Response
+from pgmpy_ldbn.model.forecast import Forecaster
+from pgmpy_ldbn.model.gate import PHASES, Response, shift_leak
+from pgmpy_ldbn.model.parameters import Key, Parameters
 from pgmpy_ldbn.model.record import LearningRecord
 from pgmpy_ldbn.model.structure import Edge
 from pgmpy_ldbn.model.summary import describe
@@ -95,8 +97,33 @@ class LabeledDBN(GatedStructure):
 
     def summary(self) -> str:
         """What was read, the edges, the parameters and the diagnostics, as text to print."""
-        edges, parameters = self.labeled_edges(), self.parameter_table()
-        return describe(self.variables, self.covariates, edges, parameters, self.learning_)
+        return describe(self)
+
+    def covariate_effects(self) -> pd.DataFrame:
+        """Each covariate's slope on the log odds of each variable's leak, with a 95% interval.
+
+        A continuous covariate's slope is for one standard deviation.
+        """
+        return tables.covariate_effects(self.parameter_table(), self.learning_)
+
+    def at_site(self, site: Any) -> Self:
+        """A copy whose CPDs are those of one surveyed site, and not of the typical one."""
+        record = self.learning_
+        if record is None or record.sites is None:
+            raise ValueError("Only a model learned by the default method knows its sites.")
+        if str(site) not in record.sites.names:
+            known = ", ".join(map(repr, record.sites.names[:5]))
+            raise ValueError(f"The survey had no site {site!r}. Its sites include {known}.")
+        number, values = record.sites.names.index(str(site)), {}
+        for i, name in enumerate(record.variables):
+            places = [Key("leak", phase, name) for phase in PHASES] + [Key("initial", "", name)]
+            shifts = *record.sites.leak[number, i], record.sites.occupancy[number, i]
+            for place, shift in zip(places, shifts, strict=True) if (name, 0) in self else ():
+                values[place] = float(shift_leak(self.parameters.value(place), math.exp(shift)))
+        model = self.copy()
+        model.parameters = self.parameters.updated(Parameters(values))
+        model.learning_ = replace(record, sites=None)
+        return model
 
     def read(self, data: pd.DataFrame) -> Survey:
         """A table as a survey of this model's variables and covariates."""
@@ -118,11 +145,7 @@ class LabeledDBN(GatedStructure):
         return self
 
     def _prepare_forecast(self, data: pd.DataFrame) -> tuple[Forecaster, Survey]:
-        forecaster = self.forecaster_
-        if forecaster is None:
-            _, initial, dynamics = self.as_arrays()
-            draw = Draw.without_context(dynamics, len(self.variables))
-            forecaster = Forecaster(tuple(self.variables), (draw,), initial)
+        forecaster = self.forecaster_ or Forecaster.of(self)
         return forecaster, self.read(data).select(forecaster.variables).bridged()
 
     def predict_proba(self, data: pd.DataFrame) -> pd.DataFrame:

@@ -19,12 +19,12 @@ MULTIPLIER_NAMES = ("multiplier_0", "multiplier_1")
 _AXES = {
     **dict.fromkeys((*RHO_NAMES, "ceiling", "epsilon"), ("phase",)),
     **dict.fromkeys(MULTIPLIER_NAMES, ("covariate", "phase")),
-    **dict.fromkeys((*PHASES, "initial", "held"), ("variable",)),
+    **dict.fromkeys((*PHASES, "initial", "held", "detection"), ("variable",)),
     **dict.fromkeys(("mu", "switch_on", "switch_off"), ("covariate",)),
     "slope": ("covariate", "variable"),
 }
 _NEUTRAL = {
-    **dict.fromkeys(("ceiling", *MULTIPLIER_NAMES), 1.0),
+    **dict.fromkeys(("ceiling", "detection", *MULTIPLIER_NAMES), 1.0),
     **dict.fromkeys(("slope", "switch_on", "switch_off"), 0.0),
     **dict.fromkeys(("initial", "held"), 0.5),
 }
@@ -99,8 +99,8 @@ class Parameters:
     def source(self, place: Key, fed: bool = False) -> Key | float | None:
         """The parameter or the constant that fills a place in a gate, if there is one.
 
-        With an `epsilon` the leaks follow the papers: it is the leak of its own phase, and in the
-        other phase the leak is 0 for a variable that is `fed` (has a `+` parent), or else 1.
+        With an `epsilon` the leaks follow the papers: it is the leak of its own phase. In the other
+        the leak is 0, except that a variable which is not `fed` (has no `+` parent) survives.
         """
         places = list(place.widenings())
         if place.parameter == "multiplier_0":
@@ -111,7 +111,7 @@ class Parameters:
             if key in self.values:
                 return key
         if place.parameter == "leak" and self.spontaneous_phase:
-            return float(not fed)
+            return float(not fed and place.phase == "survival")
         return _NEUTRAL.get(place.parameter)
 
     def value(self, place: Key, fed: bool = False) -> float:
@@ -128,6 +128,29 @@ class Parameters:
     def spontaneous_phase(self) -> str | None:
         """In the papers' model, the phase in which `epsilon` acts and no parent does."""
         return next((phase for phase in PHASES if Key("epsilon", phase) in self.values), None)
+
+    @property
+    def follow_papers(self) -> bool:
+        """Whether these are the papers' few shared parameters, with no leak per variable."""
+        own_leaks = any(key.parameter == "leak" and key.variable for key in self.values)
+        return self.spontaneous_phase is not None and not own_leaks
+
+    def with_epsilon_in(self, phase: str) -> Parameters:
+        moved = {
+            key: key._replace(phase=phase) for key in self.values if key.parameter == "epsilon"
+        }
+        return Parameters({moved.get(key, key): value for key, value in self.values.items()})
+
+    def by_variable(self) -> Parameters:
+        """The papers' epsilon and mu, restated for the model with a leak per variable."""
+        values = dict(self.values)
+        for key in self.values:
+            if key.parameter == "epsilon":
+                values[key._replace(parameter="leak")] = values.pop(key)
+            elif key.parameter == "mu":
+                values[key._replace(parameter="multiplier_0")] = values.pop(key)
+                values.setdefault(key._replace(parameter="multiplier_1"), 1.0)
+        return Parameters(values)
 
     def table(self) -> pd.DataFrame:
         unknown = (math.nan, math.nan)

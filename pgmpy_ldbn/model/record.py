@@ -23,14 +23,15 @@ class Intake:
     blanks: int  # cells, in surveys that observed something
 
     @classmethod
-    def of(cls, survey: Survey) -> Intake:
+    def of(cls, survey: Survey, used: int | None = None) -> Intake:
+        """`used` is the number of transitions used, if a method could not take them all."""
         seen = survey.take(survey.surveyed)
         pairs = int((seen.steps_to_next == 1).sum())
         return cls(
             sites=len(np.unique(seen.site)),
             steps=int(np.ptp(seen.step)) + 1,
             transitions=pairs,
-            dropped=pairs - len(seen.starts),
+            dropped=pairs - (len(seen.starts) if used is None else used),
             gaps=int((seen.steps_to_next > 1).sum()),
             blanks=int((seen.states == BLANK).sum()),
         )
@@ -47,6 +48,23 @@ class Convergence:
 
 
 @dataclass(frozen=True, eq=False)
+class SiteContexts:
+    """How each site differs from the typical one, in log odds."""
+
+    names: tuple[str, ...]
+    leak: Floats  # [site, variable, phase]
+    occupancy: Floats  # [site, variable]
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """Of continuous and categorical covariates, on the log odds of the leak."""
+
+    measures: tuple[str, ...]
+    slopes: Floats  # [measure, variable, (estimate, low, high)]
+
+
+@dataclass(frozen=True, eq=False)
 class LearningRecord:
     """A learned model's `learning_`."""
 
@@ -55,5 +73,11 @@ class LearningRecord:
     variables: tuple[str, ...]
     probability: Floats  # [phase, target, source, label]
     solvers: Mapping[tuple[str, str], str]  # by (target, phase), where there was a choice to make
+    gaps: Mapping[tuple[str, str], float] = field(default_factory=dict)  # where time ran out
+    trace: tuple[float, ...] = ()  # published method: log-likelihood plus log prior, by round
+    prior: Mapping[str, float] = field(default_factory=dict)  # published method: the block model
     convergence: tuple[Convergence, ...] = ()
+    logistic_lead: float | None = None  # in standard errors, if the data chose the response
+    sites: SiteContexts | None = None
+    effects: Effects | None = None
     context: Mapping[str, float] = field(default_factory=dict)  # each term's spread, in log odds

@@ -1,32 +1,64 @@
 """A model in words."""
 
+from __future__ import annotations
+
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from pgmpy_ldbn.model.gate import Response
 from pgmpy_ldbn.model.record import LearningRecord
+
+if TYPE_CHECKING:
+    from pgmpy_ldbn.model.network import LabeledDBN
 
 _MAX_EDGES = 60
 
 
-def describe(
-    variables: list[str],
-    covariates: list[str],
-    edges: pd.DataFrame,
-    parameters: pd.DataFrame,
-    record: LearningRecord | None,
-) -> str:
-    title = f"Labeled DBN: {_count(len(variables), 'variable')}, {_count(len(edges), 'edge')}"
-    if covariates:
-        title += f"; covariates: {', '.join(covariates)}"
+def describe(model: LabeledDBN) -> str:
+    edges, record = model.labeled_edges(), model.learning_
+    lines = [
+        f"Labeled DBN: {_count(len(model.variables), 'variable')}, {_count(len(edges), 'edge')}"
+    ]
     if record is not None:
-        title += f"\n{describe_intake(record)}"
+        lines.append(describe_intake(record))
+    lines.append(describe_response(model))
     more = len(edges) - _MAX_EDGES
     rest = f"\n  ... and {more} more in labeled_edges()" if more > 0 else ""
-    sections = [title, describe_edges(edges.head(_MAX_EDGES)) + rest, _parameters(parameters)]
+    sections = [
+        "\n".join(lines),
+        describe_edges(edges.head(_MAX_EDGES)) + rest,
+        _parameters(model.parameter_table()),
+        _effects(model.covariate_effects()),
+    ]
     if record is not None:
         sections += [_context(record), _learning(record)]
     return "\n\n".join(filter(None, sections))
+
+
+def describe_response(model: LabeledDBN) -> str:
+    response, lead = model.response, model.learning_ and model.learning_.logistic_lead
+    name = "logistic" if response.join == "logistic" else "Noisy-OR/AND gate"
+    if response.join != "logistic" and response != Response():
+        name = f"helped by {response.helps}, {response.join} not harmed by {response.harms}"
+    if lead is None:
+        return f"Response: {name}."
+    return f"Response: {name}, chosen by the data (logistic leads by {lead:+.1f} standard errors)."
+
+
+def _effects(table: pd.DataFrame) -> str:
+    if table.empty:
+        return ""
+    rows = []
+    for covariate, own in table.groupby("covariate"):
+        clear = own[own.low * own.high > 0].sort_values("estimate", key=abs, ascending=False)
+        rows.append([covariate, "on average", f"{own.estimate.mean():+.2f}", ""])
+        rows += [
+            ["", e.variable, f"{e.estimate:+.2f}", _interval(e.low, e.high)]
+            for e in clear.head(10).itertuples()
+        ]
+    return "Covariates: slopes on the log odds, and who is clearly affected\n" + _columns(rows)
 
 
 def describe_intake(record: LearningRecord) -> str:
@@ -72,7 +104,9 @@ def _parameters(table: pd.DataFrame) -> str:
         [p.parameter, p.covariate, p.phase, f"{p.estimate:.2f}", _interval(p.low, p.high)]
         for p in shared.itertuples()
     ]
-    own = table[table.variable != ""].groupby(["parameter", "covariate", "phase"], sort=False)
+    own = table[(table.variable != "") & (table.parameter != "slope")].groupby(
+        ["parameter", "covariate", "phase"], sort=False
+    )
     rows += [
         [*key, f"{values.median():.2f}", f"(by variable: {values.min():.2f} to {values.max():.2f})"]
         for key, values in own.estimate
@@ -93,6 +127,18 @@ def _context(record: LearningRecord) -> str:
 
 def _learning(record: LearningRecord) -> str:
     lines = [describe_convergence(record)] if record.convergence else []
+    if record.trace:
+        lines.append(
+            f"Restoration and estimation took {_count(len(record.trace), 'round')}; the log "
+            f"probability rose from {record.trace[0]:.1f} to {record.trace[-1]:.1f}."
+        )
+    if record.prior:
+        lines.append("Prior: " + ", ".join(f"{k} = {v:.3g}" for k, v in record.prior.items()))
+    if record.gaps:
+        lines.append(
+            f"The time limit cut {_count(len(record.gaps), 'program')} short: a better graph may "
+            f"exist, by at most {sum(record.gaps.values()):.1f} in log probability."
+        )
     if record.solvers:
         used = Counter(record.solvers.values())
         lines.append(f"0-1 programs: {', '.join(f'{n} by {name}' for name, n in used.items())}.")

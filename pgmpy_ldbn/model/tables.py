@@ -52,3 +52,15 @@ def candidate_edges(
         for column, axis, at in zip(_TEXT_COLUMNS, axes, index, strict=True)
     }
     return pd.DataFrame({**columns, "probability": by_source[index][distinct]})
+
+
+def covariate_effects(parameters: pd.DataFrame, record: LearningRecord | None) -> pd.DataFrame:
+    """The slopes of binary covariates, which are parameters, and those of the others."""
+    columns = ["covariate", "variable", "estimate", "low", "high"]
+    rows = parameters.loc[parameters.parameter == "slope", columns].to_numpy().tolist()
+    if record is not None and record.effects is not None:
+        for measure, slopes in zip(record.effects.measures, record.effects.slopes, strict=True):
+            rows += [
+                [measure, name, *own] for name, own in zip(record.variables, slopes, strict=True)
+            ]
+    return pd.DataFrame(rows, columns=columns).sort_values(columns[:2], ignore_index=True)

@@ -34,6 +34,11 @@ class GatedStructure(LabeledStructure):
     def response(self) -> Response:
         return self._response
 
+    @response.setter
+    def response(self, response: Response) -> None:
+        self._response = response
+        self._edited()
+
     @property
     def parameters(self) -> Parameters:
         return self._parameters

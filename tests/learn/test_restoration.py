@@ -3,10 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from pgmpy_ldbn.learn.restoration import solve as solving
-from pgmpy_ldbn.learn.restoration.branching import branch_and_bound
+from pgmpy_ldbn.learn.restoration import branching
 from pgmpy_ldbn.learn.restoration.program import Constraint, Program
-from pgmpy_ldbn.learn.restoration.solve import solve
+from pgmpy_ldbn.learn.restoration.solve import Solver, solve
 
 
 def random_program(seed, constrained=False):
@@ -45,19 +44,22 @@ def no_edges(program):
     return np.zeros(len(program.edge_cost), int)
 
 
-@pytest.mark.parametrize("solver", ["auto", "mip"])
+@pytest.mark.parametrize("solver", ["auto", "mip", "highs"])
 @pytest.mark.parametrize("constrained", [False, True])
 def test_both_solvers_match_brute_force(solver, constrained):
+    if solver == "highs":
+        pytest.importorskip("highsbox")
     for seed in range(120):
         program = random_program(seed, constrained)
-        solution, best = solve(program, no_edges(program), solver), brute_force(program)
+        solution, best = solve(program, no_edges(program), Solver(solver)), brute_force(program)
         assert solution.cost == pytest.approx(best, abs=1e-7), seed
         assert best == np.inf or cost_of(program, solution.choice) == pytest.approx(best, abs=1e-7)
-        assert solution.solver == ("mip" if constrained or solver == "mip" else "branch and bound")
+        usual = "mip" if constrained else "branch and bound"
+        assert solution.solver == solver.replace("auto", usual)
 
 
 def test_mip_finishes_what_the_budget_cuts_short(monkeypatch):
-    monkeypatch.setattr(solving, "branch_and_bound", lambda p, s: branch_and_bound(p, s, budget=1))
+    monkeypatch.setattr(branching, "BUDGET_PER_SQUARED_ROW", 1)
     solutions = [(p, solve(p, no_edges(p))) for p in map(random_program, range(30))]
     assert {solution.solver for _, solution in solutions} == {"mip", "branch and bound"}
     for program, solution in solutions:

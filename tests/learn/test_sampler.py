@@ -9,6 +9,7 @@ from scipy.special import expit, gammaln, logsumexp
 from scipy.stats import beta, norm
 from webs import chain_web, survey_of
 
+from pgmpy_ldbn import EdgeConstraint, Knowledge, LabeledDBN
 from pgmpy_ldbn.data.frames import read_survey
 from pgmpy_ldbn.data.survey import Layout
 from pgmpy_ldbn.learn.sampler import context, dyads, leaks, shared
@@ -17,11 +18,15 @@ from pgmpy_ldbn.learn.sampler.edges import move_edges
 from pgmpy_ldbn.learn.sampler.hidden import move_hidden
 from pgmpy_ldbn.learn.sampler.problem import Problem
 from pgmpy_ldbn.learn.sampler.state import LEVEL_LOG_ODDS, PATTERN_STRIDE, STRIDES
+from pgmpy_ldbn.learn.settings import Settings
+from pgmpy_ldbn.model.gate import AND, PHASES
 
 
-def start_chain(data, covariates=(), **options):
+def start_chain(data, covariates=(), cap=31, knowledge=None, parameters=None):
     survey = read_survey(data, Layout(covariates=covariates))
-    return Chain(Problem.of(survey, **options), np.random.SeedSequence(0))
+    model = LabeledDBN(variables=survey.variables, covariates=covariates, parameters=parameters)
+    rules = Settings(knowledge=knowledge or Knowledge()).rules(survey.variables, PHASES, cap)
+    return Chain(Problem.of(survey, model, rules), AND, np.random.SeedSequence(0))
 
 
 def offsets(chain, states):
@@ -72,7 +77,7 @@ def prior_count(dyad, variables):
     return first + second or variables / 2 + dyads.EMPTY_SHARE * variables * (variables - 1) / 2
 
 
-def exact_edge_probabilities(chain, cap):
+def exact_edge_probabilities(chain, obeys):
     """Over all 3^12 graphs of three variables, with the leaks and dyad frequencies summed out."""
     states, pairs = states_of(chain), [(0, 1), (0, 2), (1, 2)]
     options = list(product(range(3), repeat=4))
@@ -91,7 +96,7 @@ def exact_edge_probabilities(chain, cap):
     for phase, target in np.ndindex(2, 3):
         evidence = np.full((3, 3, 3), -np.inf)
         for parents in product(range(3), repeat=3):
-            if np.count_nonzero(parents) <= cap:
+            if obeys(phase, target, parents):
                 by_leak = fit(chain, states, phase, target, parents, np.arange(96))
                 evidence[parents] = logsumexp(
                     by_leak + chain.graph.leak_prior[phase, int(1 in parents)]
@@ -101,16 +106,34 @@ def exact_edge_probabilities(chain, cap):
     return np.stack([(labels == label) @ posterior for label in (1, 2)], axis=2)
 
 
-@pytest.mark.parametrize("cap", [1, 2])
-def test_edge_probabilities_match_the_enumerated_posterior(cap):
-    chain = start_chain(
-        survey_of(chain_web(), 2, 15, seed=3).drop(columns="crab"), max_indegree=cap
-    )
+KNOWN = Knowledge(
+    required=[("otter", "kelp")],
+    forbidden=[("kelp", "otter", "-")],
+    constraints=[EdgeConstraint("urchin", ["kelp", "otter"], "+", at_least=1, phase="appearance")],
+)
+
+
+def obeys_known(phase, target, parents):
+    """Kelp is 0, the urchin 1 and the otter 2."""
+    rules = {(1, 0): parents[2] > 0, (0, 1): 1 in parents}
+    return rules.get((phase, target), True) and (target, parents[0]) != (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("options", "obeys"),
+    [
+        ({}, lambda phase, target, parents: True),
+        ({"cap": 1}, lambda phase, target, parents: np.count_nonzero(parents) <= 1),
+        ({"knowledge": KNOWN}, obeys_known),
+    ],
+)
+def test_edge_probabilities_match_the_enumerated_posterior(options, obeys):
+    chain = start_chain(survey_of(chain_web(), 2, 15, seed=3).drop(columns="crab"), **options)
     chain.graph.leak_prior[:] = norm.logpdf(LEVEL_LOG_ODDS, [[1], [-1]], 2) - np.log(6)
-    arguments = chain.likelihood, chain.cells, chain.graph, chain.problem.rules, chain.scratch
+    arguments = chain.likelihood, chain.cells, chain.graph, chain.problem.graph_rules, chain.scratch
     for _ in range(20_000):
         move_edges(chain.rng, *arguments, chain.tally)
-    exact = exact_edge_probabilities(chain, cap)
+    exact = exact_edge_probabilities(chain, obeys)
     assert ((exact > 0.1) & (exact < 0.9)).sum() >= 3  # or the test would be an easy one
     assert chain.tally / 20_000 == pytest.approx(exact, abs=0.015)
 
@@ -202,7 +225,7 @@ def test_the_leak_prior_is_drawn_around_the_leaks(warm_chain):
     graph.leak[0], graph.labels[0] = 50, 0
     draws = []
     for _ in range(4000):
-        leaks.move_leak_prior(warm_chain.rng, graph, np.ones(2, bool))
+        leaks.move_leak_prior(warm_chain.rng, graph, AND)
         draws.append(np.exp(graph.leak_prior[0, 0, 50]))
     in_bin = (leaks.BIN_PRIOR_COUNTS[50 // 6] + 4) / (6 + 4)
     assert np.mean(draws) == pytest.approx(in_bin * (1 + 4) / (6 + 4), abs=0.01)

@@ -43,7 +43,7 @@ def estimate_gates(
     settings = np.array([_start_and_prior(key, cases, model.covariates, slope_sd) for key in free])
     start, *prior = settings.reshape(-1, 4).T
     starts = Parameters(dict(zip(free, start, strict=True)))
-    return fit_design(design, starts, fixed, Prior(*prior))
+    return fit_design(design, starts, fixed, Prior(*prior))[0]
 
 
 def _start_and_prior(
@@ -68,15 +68,18 @@ def _start_and_prior(
     return 0.98, 10 + 2.0 * len(cases.before), 0.25, 0.0
 
 
-def fit_design(design: Design, starts: Parameters, fixed: Parameters, prior: Prior) -> Parameters:
-    """Estimate the design's parameters that are not fixed. `prior` lists them in its order."""
+def fit_design(
+    design: Design, starts: Parameters, fixed: Parameters, prior: Prior
+) -> tuple[Parameters, float]:
+    """The estimates and their log-likelihood. `prior` lists the free parameters in order."""
     if not design.numbers:
-        return fixed
+        return fixed, 0.0
     known = {**starts.values, **fixed.values}
     start = np.array([_to_scale(s, known[s] if isinstance(s, Key) else s) for s in design.numbers])
     free = {s: n for s, n in design.numbers.items() if isinstance(s, Key) and s not in fixed.values}
     is_free = np.isin(np.arange(len(start)), list(free.values()))
-    mode, errors = maximise(design.likelihood(), start, is_free, prior)
+    likelihood = design.likelihood()
+    mode, errors = maximise(likelihood, start, is_free, prior)
 
     values, intervals = {}, {}
     for (key, number), error in zip(free.items(), errors, strict=True):
@@ -87,7 +90,8 @@ def fit_design(design: Design, starts: Parameters, fixed: Parameters, prior: Pri
         elif key.parameter != "slope":
             points = expit(points)
         values[key], intervals[key] = float(points[0]), (float(points[1]), float(points[2]))
-    return Parameters({**dict(sorted(values.items())), **fixed.values}, intervals)
+    estimates = Parameters({**dict(sorted(values.items())), **fixed.values}, intervals)
+    return estimates, likelihood.evaluate(mode)[0]
 
 
 def _to_scale(source: Key | float, value: float) -> float:

@@ -1,17 +1,25 @@
 """Exact branch and bound over sets of edges, compiled, under a budget of work."""
 
+import time
+from typing import NamedTuple
+
 import numpy as np
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn._compile import compilable, compiled
 from pgmpy_ldbn.learn.restoration.program import Program, Solution
 
-BUDGET = 3_000_000_000  # row costs read: about a second
+# Work is counted in row costs read. python-mip slows down steeply as rows are added, so a program
+# with more of them is kept here for longer.
+BUDGET_PER_SQUARED_ROW = 4_000_000
+_SLICE = 100_000_000  # between looks at the clock, which also let Ctrl-C through
 _TIE = 1e-9
 
 
-def branch_and_bound(program: Program, start: Ints, budget: int = BUDGET) -> Solution:
-    """Improve on `start`. The gap is infinite if the budget ran out. Ignores linear constraints."""
+def branch_and_bound(
+    program: Program, start: Ints, cutoff: float = np.inf, deadline: float = np.inf
+) -> Solution:
+    """Improve on `start`, until the budget or the time runs out. Ignores linear constraints."""
     rows, labels = len(program.present), program.edge_cost.shape[1]
     # floors[k]: the least that a row can cost after at most k more edges.
     floors = np.repeat(program.row_cost[None].astype(float), program.max_edges + 1, axis=0)
@@ -21,23 +29,56 @@ def branch_and_bound(program: Program, start: Ints, budget: int = BUDGET) -> Sol
             lower, higher = (np.moveaxis(floors[i], axis, 0) for i in (k, k - 1))
             np.minimum(lower[:-1], higher[1:], out=lower[:-1])
 
-    order = np.argsort(start == 0, kind="stable")
+    usable = np.flatnonzero(np.isfinite(program.edge_cost).any(axis=1))
+    order = usable[np.argsort(start[usable] == 0, kind="stable")]
     present = np.ascontiguousarray(program.present.T[order], dtype=np.int64)
     edge_cost = np.ascontiguousarray(program.edge_cost[order], dtype=float)
-    best = start[order].astype(np.int64)
-    finished = _search(
+    tables = _Tables(
         present,
         _after(present),
-        floors.reshape(len(floors), rows, (program.max_edges + 1) ** labels),
-        (program.max_edges + 1) ** np.arange(labels - 1, -1, -1),
+        floors.reshape(len(floors), rows, len(floors) ** labels),
+        len(floors) ** np.arange(labels - 1, -1, -1),
         edge_cost,
         _after(edge_cost.min(axis=1).clip(max=0)),
-        best,
-        program.cost(start),
-        budget,
     )
-    choice = best[np.argsort(order)]
-    return Solution(choice, program.cost(choice), "branch and bound", 0.0 if finished else np.inf)
+    trail = _Trail(
+        np.zeros(len(floors), np.int64),
+        np.zeros((len(floors), rows), np.int64),
+        np.zeros(len(floors)),
+    )
+    choice = min(np.zeros_like(start), start, key=program.cost)
+    best, best_cost = choice[order].astype(np.int64), min(program.cost(choice), cutoff)
+    depth, entering, budget = (
+        (0 if program.max_edges else -1),
+        True,
+        BUDGET_PER_SQUARED_ROW * (rows + 10) ** 2,
+    )
+    while depth >= 0 and budget > 0:
+        before, work = best_cost, min(budget, _SLICE)
+        depth, entering, best_cost = _search(tables, trail, depth, entering, best, best_cost, work)
+        if best_cost < before:
+            choice = np.zeros_like(start)
+            choice[order] = best
+        budget -= work if time.monotonic() < deadline else budget
+    bound = np.inf if depth < 0 else program.floor()
+    return Solution(choice, program.cost(choice), "branch and bound", bound)
+
+
+class _Tables(NamedTuple):
+    present: Ints  # [candidate, row]
+    present_later: Ints  # [candidate, row]: how many of the later candidates are present
+    floors: Floats  # [edges left, row, counts]
+    strides: Ints  # [label]: what one more parent adds to the index of the counts
+    edge_cost: Floats  # [candidate, label]
+    reward_later: Floats  # [candidate]: the sum of the later candidates' negative costs
+
+
+class _Trail(NamedTuple):
+    """Where the search stands, by depth."""
+
+    path: Ints  # edges, as candidate * labels + label, in rising order
+    counts: Ints  # [depth, row]
+    paid: Floats  # for the edges above
 
 
 def _after(values: np.ndarray) -> np.ndarray:
@@ -47,28 +88,19 @@ def _after(values: np.ndarray) -> np.ndarray:
 
 @compiled
 def _search(
-    present: Ints,
-    present_later: Ints,
-    floors: Floats,
-    strides: Ints,
-    edge_cost: Floats,
-    reward_later: Floats,
+    tables: _Tables,
+    trail: _Trail,
+    depth: int,
+    entering: bool,
     best: Ints,
     best_cost: float,
     budget: int,
-) -> bool:
-    """Depth first; an edge is `candidate * labels + label`, and a path lists them in order."""
+) -> tuple[int, bool, float]:
+    """Go on depth first, for `budget` work. The depth returned is -1 once the search is over."""
+    present, present_later, floors, strides, edge_cost, reward_later = tables
     (candidates, rows), labels, cap = present.shape, len(strides), len(floors) - 1
-    cost = floors[0]
-    path = np.zeros(cap + 1, np.int64)
-    counts = np.zeros((cap + 1, rows), np.int64)  # each row's counts by label, as one index
-    paid = np.zeros(cap + 1)
+    (path, counts, paid), cost = trail, floors[0]
     stay, move = np.empty(rows), np.empty((labels, rows))
-
-    empty = cost[:, 0].sum()
-    if empty < best_cost + _TIE:
-        best[:], best_cost = 0, empty
-    depth, entering = (0 if cap else -1), True
     while depth >= 0 and budget > 0:
         here = counts[depth]
         if entering:  # score every set with one more edge
@@ -105,7 +137,7 @@ def _search(
             budget -= 4 * rows
         if bound < best_cost - _TIE:
             depth, entering = depth + 1, True
-    return depth < 0
+    return depth, entering, best_cost
 
 
 @compilable

@@ -8,10 +8,29 @@ import numpy as np
 from pgmpy_ldbn._arrays import Ints
 from pgmpy_ldbn.learn.restoration.program import Program, Solution
 
+_BACKENDS = {
+    "mip": (mip.CBC, "reinstall python-mip"),
+    "highs": (mip.HIGHS, "run pip install 'mip[highs]'"),
+    "gurobi": (mip.GUROBI, "install Gurobi and its licence"),
+}
 _ONE_AT_A_TIME = Lock()  # CBC keeps global state
 
 
-def solve_with_mip(program: Program, start: Ints) -> Solution:
+def new_model(solver: str) -> mip.Model:
+    """An empty, silent model that accepts only proven optima."""
+    backend, remedy = _BACKENDS[solver]
+    try:
+        model = mip.Model(solver_name=backend)
+    except (OSError, ImportError, mip.InterfacingError) as error:
+        raise ValueError(f"The solver {solver!r} is not available: {remedy}.") from error
+    model.verbose = 0
+    model.max_mip_gap = 0
+    if backend == mip.CBC:
+        model.preprocess = model.cuts = 0  # several times faster on these programs
+    return model
+
+
+def solve_with_mip(program: Program, start: Ints, solver: str, seconds: float) -> Solution:
     """One binary per edge; per row, one-hot variables over its counts, tied to the edges."""
     allowed = np.isfinite(program.edge_cost)
     counts = np.indices(program.row_cost.shape[1:]).reshape(allowed.shape[1], -1).T
@@ -22,14 +41,12 @@ def solve_with_mip(program: Program, start: Ints) -> Solution:
         & (counts <= (program.present.astype(int) @ allowed)[:, None]).all(axis=2)
         & (counts.sum(axis=1) <= program.present.sum(axis=1).clip(max=program.max_edges)[:, None])
     )
-    no_edges = np.zeros_like(start)
+    no_edges, name = np.zeros_like(start), solver if solver in _BACKENDS else "mip"
     if not allowed.any() or not reachable.any(axis=1).all():
-        return Solution(no_edges, program.cost(no_edges), "mip")
+        return Solution(no_edges, program.cost(no_edges), name)
 
     with _ONE_AT_A_TIME:
-        model = mip.Model(solver_name=mip.CBC)
-        model.verbose = model.preprocess = model.cuts = 0
-        model.max_mip_gap = 0
+        model = new_model(name)
         edges = np.array([model.add_var(var_type=mip.BINARY) for _ in range(allowed.sum())])
         candidate, label = np.nonzero(allowed)
         objective = [_dot(edges, program.edge_cost[allowed])]
@@ -61,15 +78,22 @@ def solve_with_mip(program: Program, start: Ints) -> Solution:
         model.objective = mip.minimize(mip.xsum(objective))
         if program.cost(start) < np.inf:
             model.start = initial
-        status = model.optimize()
-        if status in (mip.OptimizationStatus.INFEASIBLE, mip.OptimizationStatus.INT_INFEASIBLE):
-            return Solution(no_edges, np.inf, "mip")
-        if status != mip.OptimizationStatus.OPTIMAL:
-            raise RuntimeError(f"python-mip stopped with status {status.name}.")
-        taken = np.array([edge.x > 0.5 for edge in edges])
-    choice = np.zeros_like(start)
-    choice[candidate[taken]] = label[taken] + 1
-    return Solution(choice, program.cost(choice), "mip")
+        status = model.optimize(max_seconds=max(seconds, 0.001)).name
+        if status in ("INFEASIBLE", "INT_INFEASIBLE"):
+            return Solution(no_edges, np.inf, name)
+        if status not in ("OPTIMAL", "FEASIBLE", "NO_SOLUTION_FOUND"):
+            raise RuntimeError(f"python-mip stopped with status {status}.")
+        choice, bound = np.zeros_like(start), np.inf
+        if status != "NO_SOLUTION_FOUND":
+            taken = np.array([edge.x > 0.5 for edge in edges])
+            choice[candidate[taken]] = label[taken] + 1
+        if status != "OPTIMAL":
+            choice = min(choice, start, key=program.cost)
+            proved = model.objective_bound if status == "FEASIBLE" else None
+            bound = max(
+                program.floor(), -np.inf if proved is None else min(proved, program.cost(choice))
+            )
+    return Solution(choice, program.cost(choice), name, bound)
 
 
 def _dot(variables: np.ndarray, weights: np.ndarray) -> mip.LinExpr:

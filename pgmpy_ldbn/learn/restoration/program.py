@@ -46,6 +46,12 @@ class Program:
         """[row, label]."""
         return self.present.astype(np.int64) @ self.one_hot(choice)
 
+    def floor(self) -> float:
+        """A cost that no choice is below."""
+        rows = self.row_cost.reshape(len(self.present), -1).min(axis=1) if len(self.present) else 0
+        rewards = np.sort(self.edge_cost.min(axis=1).clip(max=0))[: self.max_edges]
+        return float(np.sum(rows) + rewards.sum())
+
     def cost(self, choice: Ints) -> float:
         """Infinite if the choice breaks a constraint."""
         chosen = self.one_hot(choice)
@@ -53,7 +59,7 @@ class Program:
             not low - 1e-9 <= weights[chosen].sum() <= high + 1e-9
             for weights, low, high in self.constraints
         )
-        if chosen.sum() > self.max_edges or any(broken):
+        if np.count_nonzero(choice) > min(self.max_edges, chosen.sum()) or any(broken):
             return np.inf
         rows = self.row_cost[(np.arange(len(self.present)), *self.counts(choice).T)]
         return float(rows.sum() + self.edge_cost[chosen].sum())
@@ -63,7 +69,16 @@ class Solution(NamedTuple):
     choice: Ints
     cost: float  # infinite if no choice is allowed
     solver: str
-    gap: float = 0.0  # how far the cost may be above the least
+    bound: float = np.inf  # if the search was cut short: the least that a choice might cost
+
+    @property
+    def proven(self) -> bool:
+        return self.bound == np.inf
+
+    @property
+    def gap(self) -> float:
+        """How far the cost may be above the least."""
+        return 0.0 if self.proven else max(self.cost - self.bound, 0.0)
 
 
 def merge_rows(present: Bools, row_cost: Floats) -> tuple[Bools, Floats]:

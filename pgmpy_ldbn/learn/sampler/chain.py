@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
+from scipy.special import expit
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.data.survey import BLANK, Survey
 from pgmpy_ldbn.learn.sampler.context import move_factors, move_history
+from pgmpy_ldbn.learn.sampler.detection import log_odds_present
 from pgmpy_ldbn.learn.sampler.edges import move_edges
 from pgmpy_ldbn.learn.sampler.hidden import move_hidden
 from pgmpy_ldbn.learn.sampler.leaks import move_leak_prior
@@ -19,16 +22,16 @@ from pgmpy_ldbn.learn.sampler.scoring import Scratch
 from pgmpy_ldbn.learn.sampler.shared import move_shared
 from pgmpy_ldbn.learn.sampler.state import (
     CEILING,
-    LEVEL_LEAK,
     LEVELS,
     LEVELS_PER_LOGIT,
     PATTERN_STRIDE,
+    STRIDES,
     Cells,
     Factors,
     Graph,
     Likelihood,
+    nearest_level,
 )
-from pgmpy_ldbn.model.gate import AND
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,35 +45,41 @@ class Snapshot:
     loadings: Floats  # [factor, variable]
     slopes: Floats  # [feature, phase]
     hidden: Ints  # the states, in the order of Hidden.rows
+    detection: Floats  # [variable]
+    occupancy: Floats  # [variable], missed presences included
     frequency: Floats  # [kind of dyad]
     leak_prior: Floats  # [phase, has a + parent, level]
 
 
 class Chain:
-    """Starts from the empty graph, with each variable's own rates."""
+    """Starts from the smallest graph that the rules allow, with each variable's own rates."""
 
-    def __init__(self, problem: Problem, seed: np.random.SeedSequence) -> None:
+    def __init__(self, problem: Problem, join: int, seed: np.random.SeedSequence) -> None:
         self.problem, self.rng = problem, np.random.default_rng(seed)
         survey, variables = problem.survey, len(problem.survey.variables)
         states = _first_guess(survey, self.rng)
         before, after = states[survey.starts].T, states[survey.starts + 1].T
         rates = np.array([_rate(after, before == phase) for phase in range(2)])
-        leak = np.searchsorted(LEVEL_LEAK, rates).clip(0, LEVELS - 1)
-
-        labels = np.zeros((2, variables, variables), np.int8)
+        fixed_leak, labels = problem.graph_rules.fixed_leak, problem.first_graph.copy()
+        leak = np.where(fixed_leak < 0, nearest_level(rates), fixed_leak)
         codes = problem.dyads.codes(labels)
         frequency = problem.dyads.counts(codes) * problem.dyads.share
         self.graph = Graph(labels, codes, frequency, leak, np.zeros((2, 2, LEVELS)))
 
         self.history = problem.history._replace(slopes=problem.history.slopes.copy())
+        self.hidden = problem.hidden
         self.factors = _first_factors(problem, after - np.take_along_axis(rates.T, before, axis=1))
         scores = np.take_along_axis(self.factors.scores, self.factors.group, axis=1)
         level = np.take_along_axis(leak.T, before, axis=1) + 0.5 + self.factors.loadings.T @ scores
         pattern = before.astype(np.int32) * len(problem.patterns) + problem.pattern
+        slot = pattern * PATTERN_STRIDE + after
+        for phase, target, source in np.argwhere(labels):
+            stride = STRIDES[labels[phase, target, source]]
+            slot[target] += stride * ((before[target] == phase) & (before[source] == 1))
         self.cells = Cells(
             np.pad(states, ((0, 0), (0, -variables % 8))),
             survey.starts,
-            np.ascontiguousarray(pattern * PATTERN_STRIDE + after, np.int32),
+            np.ascontiguousarray(slot, np.int32),
             np.ascontiguousarray(level, np.float32),
         )
 
@@ -78,26 +87,51 @@ class Chain:
         start = np.where(np.arange(free.shape[1]) < CEILING, 0.6, 0.95)
         table, ready = np.zeros((slots, LEVELS), np.float32), np.zeros(slots // 2, bool)
         shared = np.where(free, start, problem.shared)
-        self.likelihood = Likelihood(AND, problem.patterns, shared, free, table, ready)
+        self.likelihood = Likelihood(join, problem.patterns, shared, free, table, ready)
         self.histogram = np.zeros(table.shape, np.int32)
         self.scratch = Scratch.allocate(self.cells)
         self.tally = np.zeros((2, variables, 2, variables), np.float32)
 
     def sweep(self) -> None:
         rng, likelihood, cells, graph = self.rng, self.likelihood, self.cells, self.graph
-        move_leak_prior(rng, graph, np.ones(2, bool))
-        move_edges(rng, likelihood, cells, graph, self.problem.rules, self.scratch, self.tally)
+        move_leak_prior(rng, graph, likelihood.join)
+        move_edges(
+            rng, likelihood, cells, graph, self.problem.graph_rules, self.scratch, self.tally
+        )
         move_shared(rng, likelihood, cells, self.histogram)
         move_history(rng, likelihood.table, cells, self.history)
         move_factors(rng, likelihood.table, cells, self.factors)
-        if len(self.problem.hidden.rows):
-            move_hidden(rng, likelihood, cells, graph, self.history, self.problem.hidden)
+        if len(self.hidden.rows):
+            move_hidden(rng, likelihood, cells, graph, self.history, self.hidden)
+        if (self.problem.detection.known != 1).any():
+            self._move_detection()
+
+    def _move_detection(self) -> None:
+        hidden, states = self.hidden, self.cells.states[:, : len(self.cells.slot)]
+        variables = hidden.variables
+        misses = np.bincount(
+            variables, hidden.misses * states[hidden.rows, variables], len(hidden.usual)
+        )
+        chances = self.problem.detection.redraw(self.rng, hidden.detection, misses)
+        self.hidden = hidden._replace(detection=chances, usual=log_odds_present(states))
+
+    def fork(self, seed: np.random.SeedSequence) -> Chain:
+        """A copy that goes its own way."""
+        constants = self.problem, *self.problem.history[:3], self.hidden
+        twin = deepcopy(self, {id(constant): constant for constant in constants})
+        twin.rng = np.random.default_rng(seed)
+        return twin
+
+    def observed_fit(self) -> Floats:
+        """The log-likelihood of each cell whose outcome was surveyed."""
+        survey, cells = self.problem.survey, self.cells
+        fit = self.likelihood.table[cells.slot, cells.level.clip(0, LEVELS - 1).astype(np.uint8)]
+        return fit[survey.states[survey.starts + 1].T != BLANK]
 
     def snapshot(self) -> Snapshot:
-        graph, factors, hidden = self.graph, self.factors, self.problem.hidden
+        graph, factors, hidden = self.graph, self.factors, self.hidden
         by_target = graph.labels.transpose(1, 0, 2)
         edges = np.nonzero(by_target)
-        variable = np.repeat(np.arange(len(by_target)), np.diff(hidden.first))
         learned = zip(factors.scores, factors.groups, strict=True)
         return Snapshot(
             edges=np.column_stack([*edges, by_target[edges]]),
@@ -106,7 +140,9 @@ class Chain:
             scores=tuple(scores[:groups].copy() for scores, groups in learned if groups),
             loadings=factors.loadings.copy(),
             slopes=self.history.slopes.copy(),
-            hidden=self.cells.states[hidden.rows, variable],
+            hidden=self.cells.states[hidden.rows, hidden.variables],
+            detection=hidden.detection,
+            occupancy=expit(hidden.usual),
             frequency=graph.frequency.copy(),
             leak_prior=np.exp(graph.leak_prior).astype(np.float32),
         )
@@ -151,11 +187,14 @@ def _first_factors(problem: Problem, residual: Floats) -> Factors:
     for row, part in zip(scores, parts, strict=True):
         row[: len(part[2])] = part[2]
     loadings = np.array([part[3] for part in parts]).reshape(-1, variables)
+    acts, first = np.ones(loadings.shape, bool), problem.site_factors + problem.time_factors
+    acts[first : first + problem.acts.shape[1]] = problem.acts.T
     return Factors(
         group=np.array([part[0] for part in parts], np.int64).reshape(-1, transitions),
         groups=np.array([part[1] for part in parts], np.int64),
         scores=scores,
         loadings=loadings,
+        acts=acts,
         mean=loadings.mean(axis=1),
         spread=loadings.std(axis=1) + 0.5,
     )

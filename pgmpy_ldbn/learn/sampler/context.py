@@ -65,7 +65,8 @@ def move_factors(rng: np.random.Generator, table: Floats, cells: Cells, factors:
         for t in range(transitions):
             change[t] = factors.scores[k, factors.group[k, t]]
         precision = 1 / spread**2 + _sum_of_squares(change) * INFORMATION
-        for variable in range(variables):
+        members: Ints = np.flatnonzero(factors.acts[k])
+        for variable in members:
             step = rng.standard_normal() * _boldness(rng) / math.sqrt(precision)
             new_fit = _total_fit(table, slots[variable], levels[variable], step, change)
             prior = -step * (loadings[variable] - mean + step / 2) / spread**2
@@ -74,12 +75,12 @@ def move_factors(rng: np.random.Generator, table: Floats, cells: Cells, factors:
                 own_fit[variable] = new_fit
                 _shift(levels[variable], step, change)
 
-        precision = variables / spread**2 + 1 / LOADING_MEAN_SD**2
+        precision = len(members) / spread**2 + 1 / LOADING_MEAN_SD**2
         mean = (
             loadings.sum() / spread**2 + rng.standard_normal() * math.sqrt(precision)
         ) / precision
         scatter, chi_square = LOADING_SCATTER, rng.standard_normal() ** 2
-        for variable in range(variables):
+        for variable in members:
             scatter += (loadings[variable] - mean) ** 2
             chi_square += rng.standard_normal() ** 2
         factors.mean[k], factors.spread[k] = mean, math.sqrt(scatter / chi_square)

@@ -39,9 +39,9 @@ def move_edges(
     variables, survival = len(cells.slot), len(likelihood.table) // 2
     for target in range(variables):
         for phase in range(2):
-            _open_window(rng, graph, scratch, phase, target)
+            _open_window(rng, graph, rules, scratch, phase, target)
             _replace_parent(rng, likelihood, cells, graph, rules, scratch, phase, target)
-            _open_window(rng, graph, scratch, phase, target)
+            _open_window(rng, graph, rules, scratch, phase, target)
             score(likelihood, cells, graph, rules, scratch, phase, target, (int64(0), int64(0)))
     _redraw_dyads(rng, likelihood, cells, graph, rules, scratch, tally)
     for target in range(variables):
@@ -52,17 +52,22 @@ def move_edges(
 
 @compilable
 def _open_window(
-    rng: np.random.Generator, graph: Graph, scratch: Scratch, phase: int, target: int
+    rng: np.random.Generator,
+    graph: Graph,
+    rules: GraphRules,
+    scratch: Scratch,
+    phase: int,
+    target: int,
 ) -> None:
     """Each stride splits the levels into disjoint windows; take the one that holds the leak."""
     leak, stride = (
         graph.leak[phase, target],
         WINDOW_STRIDES[int(rng.random() * len(WINDOW_STRIDES))],
     )
+    first = leak - leak % (stride * WINDOW) + leak % stride
     for g in range(WINDOW):
-        scratch.window[phase, target, g] = (
-            leak - leak % (stride * WINDOW) + leak % stride + stride * g
-        )
+        learned = rules.fixed_leak[phase, target] < 0
+        scratch.window[phase, target, g] = first + stride * g if learned else leak
 
 
 @compilable

@@ -24,7 +24,14 @@ class Hidden(NamedTuple):
     rows: Ints
     into: Ints  # [row]: the transition that ends in it, or -1
     out_of: Ints  # [row]: the transition that begins in it, or -1
+    misses: Ints  # by entry in `rows`: the visits that did not find it
     usual: Floats  # [variable]: log odds of presence in a row that no transition leads to
+    detection: Floats  # [variable]
+
+    @property
+    def variables(self) -> Ints:
+        """By entry in `rows`."""
+        return np.repeat(np.arange(len(self.usual)), np.diff(self.first))
 
 
 @compiled
@@ -45,7 +52,9 @@ def move_hidden(
     new_level = np.empty(variables, np.float32)
     for variable in range(variables):
         family = _find_children(labels, variable, children)
-        for row in hidden.rows[hidden.first[variable] : hidden.first[variable + 1]]:
+        log_miss = math.log(max(1 - hidden.detection[variable], 1e-300))
+        for entry in range(hidden.first[variable], hidden.first[variable + 1]):
+            row = hidden.rows[entry]
             old, before, after = (
                 np.int64(states[row, variable]),
                 hidden.into[row],
@@ -57,6 +66,7 @@ def move_hidden(
                 gain = table[slot ^ 1, at] - table[slot, at]
             else:
                 gain = flip * hidden.usual[variable]
+            gain += flip * hidden.misses[entry] * log_miss
 
             count = 0
             if after >= 0:

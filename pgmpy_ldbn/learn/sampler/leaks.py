@@ -7,25 +7,23 @@ import math
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Bools
 from pgmpy_ldbn._compile import compiled
 from pgmpy_ldbn.learn.sampler.state import LEVEL_LEAK, LEVELS, PLUS, Graph
+from pgmpy_ldbn.model.gate import LOGISTIC
 
 LEVELS_PER_BIN = 6
 # Six prior observations, spread over all the bins and heaped towards the middle.
 _shape = np.sqrt(LEVEL_LEAK * (1 - LEVEL_LEAK)).reshape(-1, LEVELS_PER_BIN).mean(axis=1) + 0.1
 BIN_PRIOR_COUNTS = 6 * _shape / _shape.sum()
 LEVEL_PRIOR_COUNT = 1.0
-LARGEST_FED_LEAK = 0.88  # above it, help would have no room to show
+LARGEST_FED_LEAK = 0.88  # above it, help through a gate would have no room to show
 
 
 @compiled
-def move_leak_prior(rng: np.random.Generator, graph: Graph, learned: Bools) -> None:
-    """Draw `graph.leak_prior`, for each phase whose leaks are `learned[phase]`."""
+def move_leak_prior(rng: np.random.Generator, graph: Graph, join: int) -> None:
+    """Draw `graph.leak_prior`."""
     variables = graph.leak.shape[1]
     for phase in range(2):
-        if not learned[phase]:
-            continue
         counts = np.zeros((2, LEVELS))
         for variable in range(variables):
             fed = 0
@@ -42,7 +40,7 @@ def move_leak_prior(rng: np.random.Generator, graph: Graph, learned: Bools) -> N
                     mass[level] = rng.standard_gamma(mass[level] + LEVEL_PRIOR_COUNT)
                     within += mass[level]
                 share = 1e-12
-                if not fed or LEVEL_LEAK[b * LEVELS_PER_BIN] < LARGEST_FED_LEAK:
+                if not fed or join == LOGISTIC or LEVEL_LEAK[b * LEVELS_PER_BIN] < LARGEST_FED_LEAK:
                     share += rng.standard_gamma(members)
                 total += share
                 for level in levels:

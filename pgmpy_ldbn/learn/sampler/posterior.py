@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
+import pandas as pd
+from scipy.special import expit, logit
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.data.survey import BLANK, share_present
@@ -22,10 +23,12 @@ from pgmpy_ldbn.learn.sampler.state import (
     PLUS,
 )
 from pgmpy_ldbn.model.dynamics import Dynamics
-from pgmpy_ldbn.model.forecast import Draw, Forecaster
-from pgmpy_ldbn.model.gate import Response
+from pgmpy_ldbn.model.filtering import Draw
+from pgmpy_ldbn.model.forecast import Forecaster
+from pgmpy_ldbn.model.gate import JOINS, Response
 from pgmpy_ldbn.model.history import HISTORY
-from pgmpy_ldbn.model.record import Convergence
+from pgmpy_ldbn.model.parameters import Key, Parameters
+from pgmpy_ldbn.model.record import Convergence, Effects, SiteContexts
 
 IMPUTATIONS = 8
 
@@ -33,6 +36,8 @@ IMPUTATIONS = 8
 @dataclass(frozen=True, eq=False)
 class Posterior:
     problem: Problem
+    join: int
+    lead: float | None  # of the logistic response, in standard errors, if the data chose
     probability: Floats  # [phase, target, source, label]
     snapshots: tuple[Snapshot, ...]
     convergence: tuple[Convergence, ...]
@@ -41,13 +46,18 @@ class Posterior:
         """The mean of one field of the snapshots."""
         return np.mean([getattr(snapshot, name) for snapshot in self.snapshots], axis=0)
 
+    def labels(self, snapshot: Snapshot) -> Ints:
+        """[phase, target, source]."""
+        labels = np.zeros(self.probability.shape[:3], np.int8)
+        labels[tuple(snapshot.edges.T[[1, 0, 2]])] = snapshot.edges[:, 3]
+        return labels
+
     def edge_costs(self, phase: Ints, target: Ints, source: Ints) -> Floats:
         """[edge, label]: minus the log prior odds given the rest of the graph, averaged."""
         dyads, digit = self.problem.dyads, np.array(FORWARD)[phase, None]
         costs = np.zeros((len(phase), 2))
         for snapshot in self.snapshots:
-            labels = np.zeros(self.probability.shape[:3], np.int8)
-            labels[tuple(snapshot.edges.T[[1, 0, 2]])] = snapshot.edges[:, 3]
+            labels = self.labels(snapshot)
             code, label = dyads.codes(labels)[target, source, None], labels[phase, target, source]
             own, kinds = (
                 dyads.kind[code],
@@ -58,10 +68,20 @@ class Posterior:
         return costs / len(self.snapshots)
 
     @cached_property
-    def covariate_slopes(self) -> Floats:
-        """[snapshot, covariate, variable], in log odds."""
+    def _slopes(self) -> list[Floats]:
         learned = self.problem.site_factors + self.problem.time_factors
-        return np.array([s.loadings[learned:] for s in self.snapshots]) / LEVELS_PER_LOGIT
+        slopes = np.array([s.loadings[learned:] for s in self.snapshots]) / LEVELS_PER_LOGIT
+        return np.split(slopes, [len(self.problem.survey.covariates)], axis=1)
+
+    @property
+    def covariate_slopes(self) -> Floats:
+        """[snapshot, binary covariate, variable], in log odds."""
+        return self._slopes[0]
+
+    @property
+    def measure_slopes(self) -> Floats:
+        """[snapshot, measure, variable], in log odds."""
+        return self._slopes[1]
 
     @cached_property
     def _group_effects(self) -> tuple[Floats, Floats]:
@@ -80,30 +100,75 @@ class Posterior:
     @cached_property
     def cases(self) -> Cases:
         """Each transition with its mean context; one with blanks comes once per guess."""
-        problem, survey, hidden = self.problem, self.problem.survey, self.problem.hidden
-        starts, blank = survey.starts, (survey.states == BLANK).any(axis=1)
+        survey, hidden = self.problem.survey, self.problem.hidden
+        starts, blank = survey.starts, np.isin(np.arange(len(survey)), hidden.rows)
         partial = blank[starts] | blank[starts + 1]
         transition = [np.flatnonzero(~partial)]
         ends = [survey.states[starts[transition[0], None] + (0, 1)]]
         if partial.any():
             states = survey.states.copy()
-            variable = np.repeat(np.arange(len(survey.variables)), np.diff(hidden.first))
             for pick in np.linspace(0, len(self.snapshots) - 1, IMPUTATIONS).astype(int):
-                states[hidden.rows, variable] = self.snapshots[pick].hidden
+                states[hidden.rows, hidden.variables] = self.snapshots[pick].hidden
                 transition.append(np.flatnonzero(partial))
                 ends.append(states[starts[partial, None] + (0, 1)])
         case = np.concatenate(transition)
         before, after = np.concatenate(ends).transpose(1, 2, 0).copy()
 
-        by_site, by_time = self._group_effects
-        context = by_site[:, problem.site[case]] + by_time[:, problem.time[case]]
-        slopes = (self.mean("slopes") / LEVELS_PER_LOGIT).astype(np.float32)
-        for slope, feature, centre in zip(
-            slopes, problem.history.features, problem.history.centre, strict=True
-        ):
-            context += slope[before] * (feature[:, case] - np.take_along_axis(centre, before, 1))
+        context = np.where(before, *(self._context(phase)[:, case] for phase in (1, 0)))
         weight = np.where(partial[case], 1 / IMPUTATIONS, 1.0)
         return Cases(before, after, survey.conditions[starts[case]].T, weight, context)
+
+    def _context(self, phase: int) -> Floats:
+        """[variable, transition]: the mean context in log odds, were the variable in this phase."""
+        problem, (by_site, by_time) = self.problem, self._group_effects
+        slopes = (self.mean("slopes")[:, phase] / LEVELS_PER_LOGIT).astype(np.float32)
+        measurements = problem.survey.measurements[problem.survey.starts]
+        context = by_site[:, problem.site] + by_time[:, problem.time]
+        context += (measurements @ self.measure_slopes.mean(axis=0)).T
+        context += np.tensordot(slopes, problem.history.features, 1)
+        return context - (slopes @ problem.history.centre[..., phase])[:, None]
+
+    def site_contexts(self) -> SiteContexts:
+        """How far each site's mean leak and occupancy are from those of all sites."""
+        survey, cases = self.problem.survey, self.cases
+        leaks = np.mean([LEVEL_LOG_ODDS[s.leak] for s in self.snapshots], axis=0)[..., None]
+        shifts = []
+        for phase, leak in enumerate(leaks):
+            weights = cases.weight * (cases.before == phase) + 1e-9
+            typical = np.average(expit(leak + cases.context), axis=1, weights=weights)
+            by_site = pd.DataFrame(expit(leak + self._context(phase)).T).groupby(self.problem.site)
+            shift = logit(by_site.mean().reindex(range(len(survey.sites)))) - logit(typical)
+            shifts.append(shift.fillna(0).to_numpy(np.float32))
+        seen, looked = (
+            pd.DataFrame(cells).groupby(survey.site).sum().to_numpy()
+            for cells in (survey.states == 1, survey.states != BLANK)
+        )
+        occupancy = (seen + survey.occupancy) / (looked + 1)
+        lift = (logit(occupancy) - logit(survey.occupancy)).astype(np.float32)
+        return SiteContexts(survey.sites, np.stack(shifts, axis=2), lift)
+
+    def effects(self) -> Effects:
+        slopes = self.measure_slopes
+        spread = 1.96 * slopes.std(axis=0)[..., None] * (0, -1, 1)
+        return Effects(self.problem.survey.measures, slopes.mean(axis=0)[..., None] + spread)
+
+    def detection(self) -> Parameters:
+        """The chances of detection that were learned, and the occupancy that they imply."""
+        problem, values, intervals = self.problem, {}, {}
+        draws = np.array([snapshot.detection for snapshot in self.snapshots])
+        for name, known, own, occupancy in zip(
+            problem.survey.variables,
+            problem.detection.known,
+            draws.T,
+            self.mean("occupancy"),
+            strict=True,
+        ):
+            if known != 1:
+                values[Key("initial", variable=name)] = float(occupancy)
+            if np.isnan(known):
+                key, (low, high) = Key("detection", variable=name), np.quantile(own, [0.025, 0.975])
+                values[key], intervals[key] = float(own.mean()), (float(low), float(high))
+        return Parameters(values, intervals)
 
     def context_spreads(self) -> dict[str, float]:
         """Each term's standard deviation over the transitions, in log odds."""
@@ -120,13 +185,15 @@ class Posterior:
     def forecaster(self, switches: Floats) -> Forecaster:
         """`switches[covariate, state]` is the chance that the covariate is 1 at the next step."""
         survey = self.problem.survey
-        draws = map(
-            self._draw, self.snapshots, self.covariate_slopes, [switches] * len(self.snapshots)
+        draws = tuple(self._draw(number, switches) for number in range(len(self.snapshots)))
+        initial = np.concatenate([self.mean("occupancy"), share_present(survey.conditions)])
+        detection = self.mean("detection")
+        return Forecaster(
+            survey.variables, draws, initial, detection, survey.sites, survey.occupancy
         )
-        initial = np.concatenate([survey.occupancy, share_present(survey.conditions)])
-        return Forecaster(survey.variables, tuple(draws), initial, survey.sites, survey.occupancy)
 
-    def _draw(self, snapshot: Snapshot, covariate_slopes: Floats, switches: Floats) -> Draw:
+    def _draw(self, number: int, switches: Floats) -> Draw:
+        snapshot, covariate_slopes = self.snapshots[number], self.covariate_slopes[number]
         problem, covariates = self.problem, len(switches)
         variables = len(problem.survey.variables)
         loadings = snapshot.loadings / LEVELS_PER_LOGIT
@@ -145,7 +212,7 @@ class Posterior:
         multiplier = snapshot.shared[:, FIRST_MULTIPLIER:].reshape(2, covariates, 2)
         acts = problem.acts[:, None].repeat(2, axis=1)
         dynamics = Dynamics(
-            response=Response().code,
+            response=Response(join=JOINS[self.join]).code,
             first_edge=np.searchsorted(
                 2 * target + phase, np.arange(2 * (variables + covariates) + 1)
             ),
@@ -161,5 +228,9 @@ class Posterior:
         rank, sites = problem.site_factors, len(problem.survey.sites)
         site_scores = np.reshape(snapshot.scores[:rank], (rank, sites)).T - means[:rank]
         return Draw(
-            dynamics, snapshot.slopes.T.copy(), site_scores.copy(), loadings[:rank].T.copy()
+            dynamics,
+            snapshot.slopes.T.copy(),
+            site_scores.copy(),
+            loadings[:rank].T.copy(),
+            self.measure_slopes[number].T.copy(),
         )

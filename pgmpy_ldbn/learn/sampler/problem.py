@@ -5,22 +5,28 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import logit
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
 from pgmpy_ldbn.data.survey import BLANK, Survey
+from pgmpy_ldbn.learn.priors import GraphPrior
+from pgmpy_ldbn.learn.rules import Rules
 from pgmpy_ldbn.learn.sampler.context import INFORMATION
+from pgmpy_ldbn.learn.sampler.detection import Detection
 from pgmpy_ldbn.learn.sampler.dyads import Dyads, classify_dyads
 from pgmpy_ldbn.learn.sampler.hidden import Hidden
 from pgmpy_ldbn.learn.sampler.state import (
     CEILING,
-    FIRST_MULTIPLIER,
     LEVELS_PER_LOGIT,
-    MAX_PARENTS,
     NOT_ACTING,
     GraphRules,
     History,
+    nearest_level,
 )
+from pgmpy_ldbn.model.gate import PHASES
 from pgmpy_ldbn.model.history import history_features
+from pgmpy_ldbn.model.parameters import MULTIPLIER_NAMES, Key
+from pgmpy_ldbn.model.tabular import GatedStructure
 
 SITE_FACTORS = 3
 TIME_FACTORS = 2
@@ -34,7 +40,10 @@ class Problem:
     patterns: Ints  # [pattern, covariate]
     pattern: Ints  # [variable, transition]
     shared: Floats  # [phase, shared parameter]: NaN where it is learned
-    rules: GraphRules
+    rules: Rules
+    graph_rules: GraphRules
+    first_graph: Ints  # [phase, target, source]
+    detection: Detection
     dyads: Dyads
     history: History
     hidden: Hidden
@@ -42,27 +51,28 @@ class Problem:
     time: Ints  # [transition]
 
     @classmethod
-    def of(cls, survey: Survey, max_indegree: int | None = None) -> Problem:
-        variables, starts = len(survey.variables), survey.starts
-        acts = np.ones((variables, len(survey.covariates)), bool)
+    def of(
+        cls, survey: Survey, model: GatedStructure, rules: Rules, prior: GraphPrior | None = None
+    ) -> Problem:
+        """`model` says which covariates act where, and holds the parameters that are fixed."""
+        names, starts = survey.variables, survey.starts
+        acts = np.array([np.isin(survey.covariates, model.covariates_of(name)) for name in names])
         patterns, pattern = _patterns(survey.conditions[starts], acts)
-        shared = np.full((2, FIRST_MULTIPLIER + 2 * len(survey.covariates)), np.nan)
-        if survey.covariates:
-            shared[:, CEILING] = 1  # the multipliers take its place
-        pair_class = np.zeros((variables, variables), np.int16)
-        dyads = classify_dyads(pair_class)
-        cap = MAX_PARENTS if max_indegree is None else min(max_indegree, MAX_PARENTS)
-        allowed = np.ones((2, variables, 3, variables), bool)
-        allowed[:, np.arange(variables), 1:, np.arange(variables)] = False
-        rules = GraphRules(
-            dyads.kind,
-            dyads.share,
-            allowed,
-            np.full((2, variables), cap),
-            np.zeros(2 * variables + 1, np.int64),
-            np.zeros((0, 3, variables)),
-            np.zeros((0, 2)),
+        dyads = classify_dyads(
+            prior.pair_classes(names) if prior else np.zeros((len(names),) * 2, np.int8)
         )
+
+        def fixed(places: list[Key]) -> Floats:
+            sources = map(model.parameters.source, places)
+            return np.array(
+                [model.parameters.values[s] if isinstance(s, Key) else np.nan for s in sources]
+            )
+
+        shared = np.array([fixed(_shared_places(phase, survey.covariates)) for phase in PHASES])
+        if survey.covariates:  # their multipliers take the ceiling's place
+            shared[:, CEILING] = np.nan_to_num(shared[:, CEILING], nan=1)
+        leaks = np.array([fixed([Key("leak", phase, name) for name in names]) for phase in PHASES])
+        detection = Detection.of(survey, fixed([Key("detection", variable=name) for name in names]))
         return cls(
             survey=survey,
             acts=acts,
@@ -70,12 +80,23 @@ class Problem:
             pattern=pattern,
             shared=shared,
             rules=rules,
+            graph_rules=_graph_rules(
+                rules, dyads, np.where(np.isnan(leaks), -1, nearest_level(leaks))
+            ),
+            first_graph=rules.smallest_graph(),
+            detection=detection,
             dyads=dyads,
             history=_history(survey),
-            hidden=_hidden(survey),
+            hidden=_hidden(survey, detection),
             site=survey.site[starts],
             time=np.unique(survey.step[starts], return_inverse=True)[1],
         )
+
+    @property
+    def size(self) -> int:
+        """In proportion to the time of one sweep."""
+        variables, transitions = self.pattern.shape
+        return variables * (transitions + 3 * variables + 200)
 
     @property
     def site_factors(self) -> int:
@@ -87,9 +108,35 @@ class Problem:
 
     @property
     def measured(self) -> Floats:
-        """[covariate, transition], centred."""
-        values = self.survey.conditions[self.survey.starts].T
-        return values - values.mean(axis=1, keepdims=True)
+        """[binary covariate or measure, transition]. The binary ones are centred here."""
+        binary = self.survey.conditions[self.survey.starts].T
+        centred = binary - binary.mean(axis=1, keepdims=True)
+        return np.vstack([centred, self.survey.measurements[self.survey.starts].T])
+
+
+def _shared_places(phase: str, covariates: tuple[str, ...]) -> list[Key]:
+    own = [Key(name, phase) for name in ("rho_plus", "rho_minus", "ceiling")]
+    return own + [Key(m, phase, "", name) for name in covariates for m in MULTIPLIER_NAMES]
+
+
+def _graph_rules(rules: Rules, dyads: Dyads, fixed_leak: Ints) -> GraphRules:
+    variables = len(rules.variables)
+    allowed = np.concatenate([~rules.required[..., None], rules.allowed], axis=3)
+    nodes = [rules.constraints.get(node, ()) for node in np.ndindex(2, variables)]
+    constraints = [constraint for node in nodes for constraint in node]
+    weights = np.zeros((len(constraints), 3, variables))
+    for row, constraint in zip(weights, constraints, strict=True):
+        row[1:] = constraint.weights.T
+    return GraphRules(
+        dyad_kind=dyads.kind,
+        dyad_share=dyads.share,
+        allowed=allowed.transpose(0, 1, 3, 2).copy(),
+        cap=rules.cap,
+        fixed_leak=fixed_leak,
+        first_limit=np.cumsum([0, *map(len, nodes)]),
+        limit_weights=weights,
+        limits=np.array([constraint[1:] for constraint in constraints], float).reshape(-1, 2),
+    )
 
 
 def _patterns(conditions: Ints, acts: Bools) -> tuple[Ints, Ints]:
@@ -122,10 +169,13 @@ def _history(survey: Survey) -> History:
     return History(features, centre, information, np.zeros_like(information))
 
 
-def _hidden(survey: Survey) -> Hidden:
+def _hidden(survey: Survey, detection: Detection) -> Hidden:
     into, out_of = np.full((2, len(survey)), -1)
     into[survey.starts + 1] = out_of[survey.starts] = np.arange(len(survey.starts))
-    unknown = (survey.states.T == BLANK) & ((into >= 0) | (out_of >= 0))
+    unknown = (survey.states == BLANK) & ((into >= 0) | (out_of >= 0))[:, None]
+    unknown = (unknown | ((survey.states == 0) & (detection.known != 1))).T
     first = np.concatenate([[0], unknown.sum(axis=1).cumsum()])
-    usual = np.log(survey.occupancy / (1 - survey.occupancy))
-    return Hidden(first, np.nonzero(unknown)[1].copy(), into, out_of, usual)
+    rows, misses = np.nonzero(unknown)[1].copy(), survey.misses.T[unknown].astype(np.int32)
+    return Hidden(
+        first, rows, into, out_of, misses, logit(survey.occupancy), detection.first_guess()
+    )

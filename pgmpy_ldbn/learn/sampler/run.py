@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from itertools import chain as flatten
+from dataclasses import dataclass, field
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -13,81 +12,116 @@ from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.learn.sampler.chain import Chain, Snapshot
 from pgmpy_ldbn.learn.sampler.posterior import Posterior
 from pgmpy_ldbn.learn.sampler.problem import Problem
+from pgmpy_ldbn.model.gate import AND, LOGISTIC
 from pgmpy_ldbn.model.record import Convergence
 
 CHAINS = 2
-STAGES = (20, 20, 40, 80, 160, 320, 640)  # sweeps; the last two that were run make the answer
+WARM_UP = (15, 15, 30, 60)  # sweeps; the later stages run only while the response is in doubt
+STAGES = (20, 40, 80, 160, 320, 640, 1280)  # the last two that were run make the answer
 SNAPSHOTS_PER_STAGE = 10
 PLAUSIBLE = 0.05  # the Monte Carlo error is the root mean square over edges this probable
 MAX_ERROR = 0.025
 MAX_DISAGREEMENT = 0.2
-_CELLS_PER_TASK = 4_000_000  # about a third of a second, so that Ctrl-C is prompt
+# Work is sweeps times Problem.size, per chain. A unit takes about a tenth of a microsecond.
+MAX_WORK = 70_000_000  # beyond the first three stages
+_WORK_PER_TASK = 3_000_000  # so that Ctrl-C is prompt
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _Stage:
+    """What one chain gathers in one stage."""
+
     sweeps: int
-    probability: Floats  # [chain, phase, target, source, label]
-    snapshots: list[Snapshot]
+    judged: bool  # whether to measure the chain's fit, to compare responses
+    snapshots: list[Snapshot] = field(default_factory=list)
+    fit: Floats | float = 0.0  # [cell]: log-likelihood, summed over the snapshots
+    squared_fit: Floats | float = 0.0
+    probability: Floats = field(default_factory=lambda: np.zeros(0))
+
+    def waic(self) -> Floats:
+        """[cell]: an estimate of the log-likelihood that it would have if it were held out."""
+        mean = np.divide(self.fit, len(self.snapshots))
+        return mean - (self.squared_fit / len(self.snapshots) - mean**2) / 2
 
 
-def sample(problem: Problem, seed: int | None, parallel: Parallel, progress: tqdm) -> Posterior:
+def sample(
+    problem: Problem, join: int | None, seed: int | None, parallel: Parallel, progress: tqdm
+) -> Posterior:
     """Each chain has its own random stream, so the answer does not depend on who runs it."""
-    chains = [Chain(problem, stream) for stream in np.random.SeedSequence(seed).spawn(CHAINS)]
-    stages: list[_Stage] = []
+    streams = np.random.SeedSequence(seed).spawn(CHAINS + 1)
+    joins = (AND, LOGISTIC) if join is None else (join, join)
+    chains = [Chain(problem, *pair) for pair in zip(joins, streams, strict=False)]
+    progress.total = sum(STAGES[:2])
+
+    def run(sweeps: int, judged: bool = False) -> list[_Stage]:
+        stages = [_Stage(sweeps, judged) for _ in chains]
+        at_once = max(_WORK_PER_TASK // problem.size, 1)
+        for done in range(0, sweeps, at_once):
+            batch = range(done, min(done + at_once, sweeps))
+            jobs = (delayed(_advance)(*pair, batch) for pair in zip(chains, stages, strict=True))
+            chains[:], stages = map(list, zip(*parallel(jobs), strict=True))
+            progress.update(len(batch))
+        return stages
+
+    lead = None  # of the logistic response over the gate, in standard errors
+    for number, sweeps in enumerate(WARM_UP):
+        progress.total += sweeps
+        first, second = run(sweeps, judged=join is None and number > 0)
+        if first.judged:
+            difference = second.waic() - first.waic()
+            lead = float(difference.sum() / (np.sqrt(difference.size * difference.var()) + 1))
+        if number and (lead is None or abs(lead) > 3 or 4 * sweeps * problem.size > MAX_WORK):
+            break
+    if lead is not None:
+        winner = chains[int(lead > 1)]
+        chains[:] = winner, winner.fork(streams[-1])
+
+    latest = run(STAGES[0])
     convergence: list[Convergence] = []
-    for number, sweeps in enumerate(STAGES):
-        progress.total = sum(STAGES[: max(number + 1, 3)])
-        chains, stage = _run_stage(chains, sweeps, parallel, progress)
-        stages = [*stages[-1:], stage]
-        if number >= 2:
-            probability, error, disagreement = _pool(stages)
-            settled = error <= MAX_ERROR and disagreement <= MAX_DISAGREEMENT
-            convergence.append(Convergence(sum(STAGES[: number + 1]), error, disagreement, settled))
-            if settled:
-                break
-    snapshots = tuple(flatten.from_iterable(stage.snapshots for stage in stages))
-    return Posterior(problem, probability, snapshots, tuple(convergence))
+    for number, sweeps in enumerate(STAGES[1:], 2):
+        progress.total += sweeps if convergence else 0
+        earlier, latest = latest, run(sweeps)
+        probability, error, disagreement = _pool(earlier, latest)
+        settled = error <= MAX_ERROR and disagreement <= MAX_DISAGREEMENT
+        convergence.append(Convergence(sum(STAGES[:number]), error, disagreement, settled))
+        if settled or (number >= 3 and sum(STAGES[: number + 1]) * problem.size > MAX_WORK):
+            break
+    snapshots = tuple(snapshot for stage in earlier + latest for snapshot in stage.snapshots)
+    return Posterior(
+        problem, chains[0].likelihood.join, lead, probability, snapshots, tuple(convergence)
+    )
 
 
-def _run_stage(
-    chains: list[Chain], sweeps: int, parallel: Parallel, progress: tqdm
-) -> tuple[list[Chain], _Stage]:
-    thinning = sweeps // SNAPSHOTS_PER_STAGE
-    variables, transitions = chains[0].cells.slot.shape
-    at_once = max(_CELLS_PER_TASK // (variables * (transitions + 3 * variables + 200)), 1)
-    snapshots: list[list[Snapshot]] = [[] for _ in chains]
-    for done in range(0, sweeps, at_once):
-        batch = range(done, min(done + at_once, sweeps))
-        results = parallel(delayed(_advance)(chain, batch, thinning) for chain in chains)
-        chains = [chain for chain, _ in results]
-        for kept, (_, new) in zip(snapshots, results, strict=True):
-            kept += new
-        progress.update(len(batch))
-    probability = np.stack([chain.tally.transpose(0, 1, 3, 2) for chain in chains]) / sweeps
-    return chains, _Stage(sweeps, probability, list(flatten.from_iterable(snapshots)))
-
-
-def _advance(chain: Chain, sweeps: range, thinning: int) -> tuple[Chain, list[Snapshot]]:
+def _advance(chain: Chain, stage: _Stage, sweeps: range) -> tuple[Chain, _Stage]:
     if sweeps.start == 0:
         chain.tally[:] = 0
-    snapshots = []
     for sweep in sweeps:
         chain.sweep()
-        if (sweep + 1) % thinning == 0:
-            snapshots.append(chain.snapshot())
-    return chain, snapshots
+        if (sweep + 1) % (stage.sweeps // SNAPSHOTS_PER_STAGE) == 0:
+            stage.snapshots.append(chain.snapshot())
+            if stage.judged:
+                fit = chain.observed_fit()
+                stage.fit, stage.squared_fit = stage.fit + fit, stage.squared_fit + fit**2
+    if sweeps.stop == stage.sweeps:
+        stage.probability = chain.tally.transpose(0, 1, 3, 2) / stage.sweeps
+    return chain, stage
 
 
-def _pool(stages: list[_Stage]) -> tuple[Floats, float, float]:
+def _pool(earlier: list[_Stage], latest: list[_Stage]) -> tuple[Floats, float, float]:
     """The probabilities, their typical Monte Carlo error, and the chains' largest difference."""
-    sweeps = sum(stage.sweeps for stage in stages)
-    by_chain = np.sum([stage.probability * (stage.sweeps / sweeps) for stage in stages], axis=0)
+    sweeps = earlier[0].sweeps + latest[0].sweeps
+    by_chain = np.array(
+        [
+            (a.probability * a.sweeps + b.probability * b.sweeps) / sweeps
+            for a, b in zip(earlier, latest, strict=True)
+        ]
+    )
     probability = by_chain.mean(axis=0).clip(0, 1)
     # Each stage of each chain is one batch mean.
-    plausible = probability > PLAUSIBLE
-    deviations = (stage.probability[:, plausible] - probability[plausible] for stage in stages)
-    scatter = sum(s.sweeps * np.square(d).sum() for s, d in zip(stages, deviations, strict=True))
-    variance = scatter / ((len(stages) * CHAINS - 1) * sweeps * CHAINS)
+    plausible, batches = probability > PLAUSIBLE, earlier + latest
+    scatter = sum(
+        s.sweeps * np.square((s.probability - probability)[plausible]).sum() for s in batches
+    )
+    variance = scatter / ((len(batches) - 1) * sweeps * CHAINS)
     error = np.sqrt(variance / max(plausible.sum(), 5))
     return probability, float(error), float(np.ptp(by_chain, axis=0).max())

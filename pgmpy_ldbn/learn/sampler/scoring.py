@@ -255,7 +255,7 @@ def _restrict(rules: GraphRules, labels: Ints, phase: int, target: int, mass: Fl
     allowed, variables, parents = rules.allowed[phase, target], len(labels), 0
     for source in range(variables):
         parents += labels[source] != NONE
-    room = parents < rules.cap[phase, target]
+    room = parents < rules.cap[target]
     for label in range(LABELS):
         for source in range(variables):
             fits = room | (label == NONE) | (labels[source] != NONE)

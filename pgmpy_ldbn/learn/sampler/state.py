@@ -68,7 +68,8 @@ class GraphRules(NamedTuple):
     dyad_kind: Ints  # [code]
     dyad_share: Floats  # [kind]: one over its ways, the number of codes of that kind in a class
     allowed: Bools  # [phase, target, label, source]; a required edge does not allow NONE
-    cap: Ints  # [phase, target]: the most parents
+    cap: Ints  # [target]: the most parents in one phase
+    fixed_leak: Ints  # [phase, target]: a level, or -1 where it is learned
     first_limit: Ints  # [phase * variables + target]: where its linear constraints begin
     limit_weights: Floats  # [constraint, label, source]
     limits: Floats  # [constraint, (low, high)]
@@ -81,6 +82,7 @@ class Factors(NamedTuple):
     groups: Ints  # [factor]: how many have a learned score; 0 where scores are measured
     scores: Floats  # [factor, group]
     loadings: Floats  # [factor, variable]
+    acts: Bools  # [factor, variable]: elsewhere the loading stays 0
     mean: Floats  # [factor], of the loadings
     spread: Floats  # [factor], of the loadings
 
@@ -92,6 +94,10 @@ class History(NamedTuple):
     centre: Floats  # [feature, variable, phase]
     information: Floats  # [feature, phase]: roughly the slope's inverse variance
     slopes: Floats  # [feature, phase]
+
+
+def nearest_level(leak: Floats) -> Ints:
+    return np.searchsorted((LEVEL_LEAK[1:] + LEVEL_LEAK[:-1]) / 2, leak)
 
 
 @compilable

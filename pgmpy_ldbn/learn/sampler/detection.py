@@ -1,0 +1,54 @@
+"""Imperfect detection: a visit may miss a present variable, and never finds an absent one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaln, expit, logit
+
+from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn.data.survey import Survey
+
+# The chances that are learned share a Beta distribution, itself drawn from this grid of shapes.
+_mean, _concentration = np.meshgrid(expit(np.linspace(-3, 5, 81)), 2.5 ** np.arange(1, 7))
+_SHAPES = np.stack([_mean * _concentration, (1 - _mean) * _concentration]).reshape(2, -1)
+_NORMALISERS = betaln(*_SHAPES)
+_MARGIN = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    known: Floats  # [variable]: NaN where it is learned
+    sightings: Ints  # [variable]
+    certain_misses: Ints  # [variable]: in surveys where another visit found it
+
+    @classmethod
+    def of(cls, survey: Survey, given: Floats) -> Detection:
+        """What is not given is learned if some survey has repeat visits, and else is perfect."""
+        repeated = (survey.sightings.astype(np.int32) + survey.misses > 1).any()
+        misses = (survey.misses * (survey.states == 1)).sum(axis=0, dtype=np.int64)
+        known = given if repeated else np.nan_to_num(given, nan=1)
+        return cls(known, survey.sightings.sum(axis=0, dtype=np.int64), misses)
+
+    def first_guess(self) -> Floats:
+        rough = (self.sightings + 1) / (self.sightings + 2 * self.certain_misses + 2)
+        return np.where(np.isnan(self.known), rough, self.known)
+
+    def redraw(
+        self, rng: np.random.Generator, chances: Floats, hidden_misses: np.ndarray
+    ) -> Floats:
+        """`hidden_misses[variable]` counts the visits to hidden states that are now present."""
+        learned = np.isnan(self.known)
+        if not learned.any():
+            return chances
+        logs = np.log(chances[learned]).sum(), np.log1p(-chances[learned]).sum()
+        fit = logs @ (_SHAPES - 1) - learned.sum() * _NORMALISERS
+        a, b = _SHAPES[:, np.argmax(fit + rng.gumbel(size=len(fit)))]
+        drawn = rng.beta(a + self.sightings, b + self.certain_misses + hidden_misses)
+        return np.where(learned, drawn.clip(_MARGIN, 1 - _MARGIN), self.known)
+
+
+def log_odds_present(states: Ints) -> Floats:
+    """[variable], from states with no blank."""
+    return logit((states.sum(axis=0) + 0.5) / (len(states) + 1))
