@@ -2,12 +2,21 @@
 
 import csv
 import os
-from io import StringIO
-from itertools import takewhile
+from collections.abc import Iterable
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from python_calamine import CalamineError
+
+from pgmpy_ldbn._arrays import Ints
+from pgmpy_ldbn.data import limits
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_SPACES = r"\s+"
+_HEADER_HINT = "If the header is not the first line, pass skip_rows=; to set the separator, sep=."
 
 
 def read_table(
@@ -16,59 +25,152 @@ def read_table(
     sep: str | None = None,
     skip_rows: int = 0,
     encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Read a survey from a text file, ready for `LabeledDBNEstimator`.
+    """Read a text, Excel or Parquet file, ready for `LabeledDBNEstimator`.
 
     Cells stay as typed, so a site or a species named `NA` keeps its name. The index is the line
-    number, which errors then quote.
+    number, which errors then quote; a Parquet file keeps its own.
 
     Parameters
     ----------
     path : str or path
+        Its suffix tells Excel and Parquet from text.
     sep : str, optional
-        The separator. By default it is taken from the header line.
+        One character. By default the header's comma, tab, semicolon or bar, or else runs of spaces.
     skip_rows : int
         Lines above the header.
     encoding : str
+    sheet : str, optional
+        Its name, if several sheets of a workbook have content.
     """
-    header_hint = (
-        "If the header is not the first line, pass skip_rows=; to set the separator, sep=."
-    )
+    path = Path(path)
+    if skip_rows < 0:
+        raise ValueError(f"Give skip_rows= a number of lines, 0 or more; got {skip_rows}.")
+    if path.suffix.lower() in (".parquet", ".pq"):
+        return _read_parquet(path)
+    if path.suffix.lower() in _WORKBOOKS:
+        return _under_header(_sheet_cells(path, sheet).iloc[skip_rows:], path)
     try:
-        text = Path(path).read_text("utf-8-sig" if encoding == "utf-8" else encoding)
-        lines = text.split("\n")
-        # pandas takes the separator from the first line that it reads.
-        skip_rows += len(list(takewhile(lambda line: not line.strip(), lines[skip_rows:])))
-        cells = pd.read_csv(
-            StringIO("\n".join(lines[skip_rows:])),
-            sep=sep,
-            engine="python",
-            header=None,
-            dtype=object,
-            keep_default_na=False,
-            skip_blank_lines=False,
-        )
+        cells = _text_cells(path, sep, skip_rows, "utf-8-sig" if encoding == "utf-8" else encoding)
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"{path} is not {encoding} text ({error}). Save it as CSV UTF-8, or pass encoding=, "
             "such as cp1252 or utf-16."
         ) from None
-    except (pd.errors.ParserError, pd.errors.EmptyDataError, csv.Error) as error:
-        raise ValueError(f"{path} is not a table: {str(error).strip()}. {header_hint}") from None
+    except (pd.errors.ParserError, csv.Error) as error:
+        raise ValueError(f"{path} is not a table: {str(error).strip()}. {_HEADER_HINT}") from None
+    return _under_header(cells, path)
 
-    cells.index = pd.RangeIndex(skip_rows + 1, skip_rows + 1 + len(cells), name="line")
-    cells = cells.dropna(how="all")  # empty lines; a line of separators is a blank survey
-    filled = cells.fillna("") != ""
-    cells = cells.loc[filled.any(axis=1).cummax(), filled.any(axis=0)]
-    if cells.empty:
-        raise ValueError(f"{path} is empty.")
-    header, table = cells.iloc[0].fillna("").str.strip(), cells.iloc[1:]
-    if (header == "").any():
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    from pyarrow import ArrowInvalid, parquet  # slow to import, and seldom needed
+
+    try:
+        shape = parquet.read_metadata(path)
+    except ArrowInvalid as error:
+        raise ValueError(f"{path} is not a Parquet file: {error}") from None
+    limits.check_size(shape.num_rows, shape.num_columns)
+    return pd.read_parquet(path)
+
+
+def _sheet_cells(path: Path, sheet: str | None) -> pd.DataFrame:
+    try:
+        with pd.ExcelFile(path, engine="calamine") as book:
+            names = book.sheet_names
+            sheets = [
+                book.parse(name, header=None, dtype=object, na_filter=False)
+                for name in names
+                if sheet in (None, name)
+            ]
+    except CalamineError as error:
+        raise ValueError(f"{path} is not a workbook ({error}). Save it again, or as CSV.") from None
+    sheets = [cells for cells in sheets if not cells.empty]
+    if len(sheets) != 1:
         raise ValueError(
-            f"{path}: column {(header == '').idxmax() + 1} has no name in line {header.name}. "
-            f"Name it or remove it. {header_hint}"
+            f"{path} has the sheets {', '.join(map(repr, names))}. Name one that holds the table "
+            "with sheet=."
         )
-    return table.set_axis(header.tolist(), axis="columns")
+    limits.check_size(*sheets[0].shape)
+    return sheets[0].set_axis(sheets[0].index + 1)
+
+
+def _text_cells(path: Path, sep: str | None, skip_rows: int, encoding: str) -> pd.DataFrame:
+    """Every cell as text, by line number."""
+    with path.open(encoding=encoding) as file:
+        filled = (pair for pair in enumerate(file) if pair[0] >= skip_rows and pair[1].strip())
+        start, header = next(filled, (0, ""))
+        if not header:
+            raise ValueError(f"{path} is empty.")
+        sep = sep or _separator(header)
+        file.seek(0)
+        widths = _count_cells(islice(file, start, None), sep)
+        # In a single column, an empty line is a blank cell.
+        kept = (widths > 0) | (widths[0] == 1)
+        ragged = (widths > 0) & (widths != widths[0])
+        if ragged.any():
+            raise ValueError(
+                f"{path}: line {start + 1 + ragged.argmax()} has {widths[ragged][0]} cells, but "
+                f"line {start + 1} has {widths[0]}. Give every line a cell for each column. "
+                + _HEADER_HINT
+            )
+        file.seek(0)
+        for _ in range(start):  # pandas' skiprows would parse the quotes in a title
+            file.readline()
+        cells = pd.read_csv(
+            file,
+            sep=sep,
+            header=None,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=sep != " ",
+        )
+    return cells.set_axis(cells.index + start + 1)[kept]
+
+
+def _separator(header: str) -> str:
+    try:
+        return csv.Sniffer().sniff(header, ",\t;|").delimiter
+    except csv.Error:
+        return _SPACES
+
+
+def _count_cells(lines: Iterable[str], sep: str) -> Ints:
+    """[line]: its cells. pandas would pad a short line in silence, and load a table of any size."""
+    if sep == _SPACES:
+        lines, sep, skip_spaces = (line.strip().replace("\t", " ") for line in lines), " ", True
+    elif len(sep) == 1:
+        lines, skip_spaces = (line if sep in line else line.strip() for line in lines), sep != " "
+    else:
+        raise ValueError(f"Give sep= one character; got {sep!r}.")
+    widths = map(len, csv.reader(lines, delimiter=sep, skipinitialspace=skip_spaces))
+    columns = next(widths)
+    one_too_many = min(limits.MAX_ROWS, limits.MAX_CELLS // columns) + 1
+    below = np.fromiter(islice(widths, one_too_many), np.int32)
+    limits.check_size(len(below), columns)
+    return np.append(columns, below)
+
+
+def _under_header(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """The first line with content names the columns. Columns with nothing in them are dropped."""
+    grid = cells.to_numpy()
+    top = next((i for i, row in enumerate(grid) if (row != "").any()), None)
+    if top is None:
+        raise ValueError(f"{path} is empty.")
+    names = [str(cell).strip() for cell in grid[top]]
+    used = [i for i, name in enumerate(names) if name or (grid[top:, i] != "").any()]
+    # R and pandas write row labels under an empty corner.
+    names[used[0]] = names[used[0]] or "Unnamed: 0"
+    for i in used:
+        if not names[i]:
+            raise ValueError(
+                f"{path}: column {i + 1} has no name in line {cells.index[top]}. Name it or "
+                f"remove it. {_HEADER_HINT}"
+            )
+    lines = cells.index[top + 1 :].rename("line")
+    body = grid[top + 1 :] if len(used) == len(names) else grid[top + 1 :, used]
+    return pd.DataFrame(body, lines, [names[i] for i in used], dtype=object, copy=False)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

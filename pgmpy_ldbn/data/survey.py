@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
+from pgmpy_ldbn.data.limits import MAX_CELLS
 
 BLANK = -1
-MAX_CELLS = 200_000_000
+CONTINUOUS, CATEGORICAL = "continuous", "categorical"
 _BY_VARIABLE = ("states", "misses", "sightings")
 _BY_ROW = ("site", "step", "conditions", "origin", "measurements", *_BY_VARIABLE)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How a covariate becomes measures. Without `means`, it is found from the table itself."""
+
+    name: str
+    kind: str | None = None  # CONTINUOUS or CATEGORICAL
+    means: tuple[float, ...] = ()  # [measure]: the mean, or the share of each level
+    sd: float = 1.0
+    levels: tuple[str, ...] = ()
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return tuple(f"{self.name}={level}" for level in self.levels) or (self.name,)
 
 
 @dataclass(frozen=True)
@@ -22,9 +38,16 @@ class Layout:
     site: str | None = None
     time: str | None = None
     variables: tuple[str, ...] | None = None
-    covariates: tuple[str, ...] = ()
+    covariates: tuple[str, ...] = ()  # the binary ones
     step: float | str | None = None
     visit: str | None = None
+    scales: tuple[Scale, ...] = ()  # the other covariates, and those whose kind is still unknown
+    exclude: tuple[str, ...] = ()
+    threshold: float | str | None = None  # an amount, or a share of the sample such as "1%"
+    na_values: tuple[str, ...] = ()
+    decimal: str | None = None
+    date_format: str | None = None
+    resolved: bool = False  # if so, a table may lack the visit column and the excluded ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +66,11 @@ class Survey:
     measurements: Floats  # [row, measure]: standardised, and 0 (the mean) where blank
     misses: Ints  # [row, variable]: visits that looked for it and did not find it
     sightings: Ints  # [row, variable]: visits that found it
+    # [row of the user's table]: the `origin` that stands for it. Repeat visits share one.
+    merged_into: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
 
     def __post_init__(self) -> None:
-        for name in _BY_ROW:
+        for name in (*_BY_ROW, "merged_into"):
             getattr(self, name).setflags(write=False)
 
     def __len__(self) -> int:

@@ -7,16 +7,15 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from pgmpy_ldbn._arrays import Floats, Ints
-from pgmpy_ldbn.data.values import is_blank, shown, where
+from pgmpy_ldbn.data.cells import blanks, labels, numbers, refuse_cells, shown, where
 
 EACH_SURVEY = "survey"
 _TOLERANCE = 1e-3  # of a step, so that times rounded in a spreadsheet still line up
 
 
-def parse_times(column: pd.Series) -> pd.Series:
+def parse_times(column: pd.Series, date_format: str | None, decimal: str | None) -> pd.Series:
     """The column as numbers or as dates."""
-    codes, distinct = pd.factorize(column)
-    blank = np.array([*map(is_blank, distinct), True])[codes]
+    blank = blanks(column)
     if blank.any():
         raise ValueError(
             f"Column {column.name!r} is blank in {where(column, int(blank.argmax()))}, which has "
@@ -28,19 +27,32 @@ def parse_times(column: pd.Series) -> pd.Series:
         return column.dt.tz_localize(None)
     if pd.api.types.is_timedelta64_dtype(column):
         return column / pd.Timedelta(days=1)
-    text = pd.Series(distinct).astype(str).str.strip()
-    parsed = pd.to_numeric(text, errors="coerce").astype(float).replace([np.inf, -np.inf], np.nan)
-    if parsed.isna().all():
-        parsed = _dates(text, column.name)
-    times = pd.Series(parsed.to_numpy()[codes], column.index, name=column.name)
-    if times.isna().any():
-        first = int(times.isna().argmax())
-        raise ValueError(
-            f"Column {column.name!r} has the value {shown(column, first)} in "
-            f"{where(column, first)}. Times must all be numbers, or all dates in one spelling "
-            "such as 2024-03-31."
+    codes, names = labels(column)
+    text = pd.Series(names, dtype=str)
+    if date_format is not None:
+        parsed = _read(text, date_format)
+        remedy = f"It does not fit date_format={date_format!r}."
+    else:
+        parsed = _numbers_or_dates(text, column.name, decimal)
+        remedy = (
+            "Times must all be numbers, or all dates in one spelling such as 2024-03-31. Give "
+            "another spelling as in date_format='%d/%m/%y'."
         )
+    times = pd.Series(parsed.to_numpy()[codes], column.index, name=column.name)
+    refuse_cells(column, times.isna().to_numpy(), remedy)
     return times
+
+
+def _numbers_or_dates(text: pd.Series, name: object, decimal: str | None) -> pd.Series:
+    if text.str.fullmatch(r"\d{4}-?Q[1-4]").all():
+        return pd.Series(pd.PeriodIndex(text, freq="Q").to_timestamp())
+    # As numbers, 202312 and 202401 would be 89 steps apart.
+    for day, spelling in ("", "%Y%m"), (r"[0-3]\d", "%Y%m%d"):
+        if text.str.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])" + day).all():
+            return _read(text, spelling)
+    values = pd.Series(numbers(text, decimal))
+    finite = np.isfinite(values)
+    return values.where(finite) if finite.any() else _dates(text, name)
 
 
 def _dates(text: pd.Series, name: object) -> pd.Series:
@@ -56,7 +68,8 @@ def _dates(text: pd.Series, name: object) -> pd.Series:
         if other.notna().all() and not other.equals(best):
             raise ValueError(
                 f"The dates in column {name!r}, such as {text[other != best].iloc[0]!r}, can be "
-                "read with the day or the month first. Write them as year-month-day."
+                "read with the day or the month first. Write them as year-month-day, or give "
+                "their spelling as in date_format='%d/%m/%Y'."
             )
     return best
 

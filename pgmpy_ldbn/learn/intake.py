@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from numbers import Real
 
+import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._pgmpy import StructureEstimator
+from pgmpy_ldbn.data.forms import Data
 from pgmpy_ldbn.data.frames import as_names, read_survey
-from pgmpy_ldbn.data.survey import BLANK, Layout
+from pgmpy_ldbn.data.survey import BLANK, CATEGORICAL, Layout, Scale
 from pgmpy_ldbn.learn.cases import require_transitions
 
 
@@ -17,38 +21,77 @@ class SurveyEstimator(StructureEstimator):
 
     Parameters
     ----------
-    data : DataFrame
-        A row per site and time, and a 0/1 column per variable, blank where not observed.
+    data : DataFrame, path, array, or a list or dict of frames
+        A row per site and time, and a 0/1 column per variable, blank where not observed. An array
+        is [time, variable] or [site, time, variable]; a list or dict has one frame per site. See
+        `read_table`, `from_long`, `from_samples` and `join_covariates` for other files and forms.
     site, time : str, optional
         Columns or index levels. By default, those named "site" and "time" in any letter case.
         Without a site there is one site, and without a time the rows are consecutive steps.
     variables : list of str, optional
-        By default, every other column.
+        By default, every other column. For an array, the names along its last axis.
     covariates : list of str, optional
-        Binary columns that act on the variables. Row t acts on the step from t to t + 1.
+        Binary, continuous or categorical columns that act on the variables. Row t acts on the
+        step from t to t + 1.
     step : number or str, optional
         The length of a step, if the times leave a doubt: a number, a period such as "Y" or "3M"
         for dates, or "survey" to take each survey as one step.
+    threshold : number or str, optional
+        The least amount that is a presence, or the least share of its row, such as "0.5%".
+        Zero is always an absence.
+    visit : str, optional
+        The column that tells apart repeat visits to one site at one time.
+    detection : number or {str: number}, optional
+        The known probability that one visit finds a variable that is present.
+    categorical : list of str, optional
+        Covariates that are categories although they are written as numbers.
+    exclude : list of str, optional
+        Columns to leave out.
+    na_values : list, optional
+        Further codes for "not observed", such as -999 or "?".
+    decimal : "." or ",", optional
+        The decimal mark, where a number such as 1,234 leaves a doubt.
+    date_format : str, optional
+        The spelling of dates, such as "%d/%m/%Y".
     """
 
     def __init__(
         self,
-        data: pd.DataFrame,
+        data: Data,
         site: str | None = None,
         time: str | None = None,
         variables: Iterable[str] | None = None,
         covariates: Iterable[str] | None = None,
         step: float | str | None = None,
+        *,
+        threshold: float | str | None = None,
+        visit: str | None = None,
+        detection: float | Mapping[str, float] | None = None,
+        categorical: Iterable[str] | None = None,
+        exclude: Iterable[str] | None = None,
+        na_values: Iterable[object] | float | None = None,
+        decimal: str | None = None,
+        date_format: str | None = None,
     ) -> None:
+        kinds = dict.fromkeys(as_names(covariates)) | dict.fromkeys(
+            as_names(categorical), CATEGORICAL
+        )
         layout = Layout(
             site=site,
             time=time,
             variables=None if variables is None else as_names(variables),
-            covariates=() if covariates is None else as_names(covariates),
-            step=step,
+            step=_plain(step),
+            visit=visit,
+            scales=tuple(Scale(name, kind) for name, kind in kinds.items()),
+            exclude=as_names(exclude),
+            threshold=_plain(threshold),
+            na_values=as_names(na_values),
+            decimal=decimal,
+            date_format=date_format,
         )
         survey = read_survey(data, layout).without_blank_rows()
         require_transitions(survey)
+        self.detection: dict[str, float] = _known_detection(detection, survey.variables)
         # Learning sees the variables in sorted order, so the order of columns changes nothing.
         self.survey = survey.select(tuple(sorted(survey.variables)))
         # pgmpy's own intake would copy the data several times, only to find the states 0 and 1.
@@ -57,3 +100,28 @@ class SurveyEstimator(StructureEstimator):
         self.state_names = {name: [0, 1] for name in self.variables}
         states = pd.DataFrame(survey.states, columns=self.variables)
         self.data = states.mask(states == BLANK) if BLANK in survey.states else states
+
+
+def _plain(value: float | str | None) -> float | str | None:
+    """A layout is saved as JSON, which has no NumPy numbers."""
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _known_detection(
+    detection: float | Mapping[str, float] | None, variables: tuple[str, ...]
+) -> dict[str, float]:
+    if detection is None:
+        return {}
+    given = detection if isinstance(detection, Mapping) else dict.fromkeys(variables, detection)
+    for name, chance in given.items():
+        if str(name) not in variables:
+            close = get_close_matches(str(name), variables) or variables[:8]
+            raise ValueError(
+                f"{name!r} in detection= is not a variable. The variables include: "
+                f"{', '.join(map(repr, close))}."
+            )
+        if not isinstance(chance, Real) or not 0 < float(chance) <= 1:
+            raise ValueError(
+                f"Give detection= a probability above 0 and at most 1; got {chance!r} for {name!r}."
+            )
+    return {str(name): float(chance) for name, chance in given.items()}

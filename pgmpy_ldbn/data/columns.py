@@ -1,0 +1,69 @@
+"""Finding a table's columns by name."""
+
+from difflib import get_close_matches
+
+import pandas as pd
+
+from pgmpy_ldbn.data.cells import label, title_hint
+
+# pgmpy's own time-series frames call a site an "instance".
+_USUAL_NAMES = {"site": ("site", "instance"), "time": ("time",)}
+
+
+class Columns:
+    """The columns and named index levels of a frame. Each is handed out once, for one role."""
+
+    def __init__(self, data: pd.DataFrame) -> None:
+        names = pd.Index([label(name) for name in data.columns])
+        if names.has_duplicates:
+            raise ValueError(
+                f"Two columns are named {names[names.duplicated()][0]!r}. Rename or remove one."
+            )
+        self._hint = title_hint(data.index)
+        folded = {name.casefold() for name in names}
+        self._levels = {
+            str(name): pd.Series(data.index.get_level_values(i), data.index, name=str(name))
+            for i, name in enumerate(data.index.names)
+            if name is not None and str(name).casefold() not in folded
+        }
+        self._free = self._levels | {
+            name: column.rename(name) for name, (_, column) in zip(names, data.items(), strict=True)
+        }
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self._matches(name))
+
+    def _matches(self, name: str) -> list[str]:
+        return [free for free in self._free if free.casefold() == name.strip().casefold()]
+
+    def take(self, name: str, role: str) -> pd.Series:
+        """A column by its name, in any letter case if that leaves no doubt."""
+        found = [name] if name in self._free else self._matches(name)
+        if len(found) != 1:
+            close = found or get_close_matches(name, self._free) or list(self._free)[:8]
+            raise ValueError(
+                f"The table has no column {name!r} to use as {role}, or it already has another "
+                f"role. Its columns include: {', '.join(map(repr, close))}.{self._hint}"
+            )
+        return self._free.pop(found[0]).rename(name)
+
+    def take_key(self, name: str | None, role: str) -> pd.Series | None:
+        """The site or time column: the one named, or else one with the usual name."""
+        if name is not None:
+            return self.take(name, role)
+        for usual in _USUAL_NAMES[role]:
+            found = self._matches(usual)
+            if len(found) > 1:
+                raise ValueError(
+                    f"Both {found[0]!r} and {found[1]!r} could be the {role}: set {role}=."
+                )
+            if found:
+                return self._free.pop(found[0])
+        return None
+
+    def rest(self) -> list[pd.Series]:
+        """The columns that have no role yet. Index levels are not among them."""
+        return [column for name, column in self._free.items() if name not in self._levels]
+
+    def unused_levels(self) -> list[str]:
+        return [name for name in self._levels if name in self._free and name != "line"]
