@@ -1,3 +1,4 @@
+import argparse
 import runpy
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import pandas as pd
 import pytest
 
 from pgmpy_ldbn import LabeledDBNEstimator
-from pgmpy_ldbn.cli import main
+from pgmpy_ldbn.cli import main, reading
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -53,6 +54,74 @@ def test_nothing_is_overwritten_unasked(tmp_path):
     assert earlier.read_text() == "mine"
     assert main(["learn", str(survey), "--out", str(tmp_path), "--overwrite"]) == 0
     assert earlier.read_text() == "source,target,label,phase,probability\n"
+
+
+FILES = {
+    "wide.csv": "Title\nplot;day;pass;a;b;rock\nx;01/02/20;1;5;?;1\nx;01/02/20;2;0;0;1\n"
+    "x;01/03/20;1;1;9;1\n",
+    "long.csv": "site,time,sp,n\nx,1,a,5\nx,2,a,1\nx,2,b,9\n",
+    "records.csv": "time,sp\n1,a\n2,b\n",
+    "counts.tsv": "#OTU ID\ts1\ts2\ttaxonomy\na\t5\t1\tk\nb\t0\t9\tk\nrock\t99\t99\tk\n",
+    "samples.csv": "mouse,id,time\nx,s2,2\nx,s1,1\n",
+    "years.csv": "time,soil,notes\n1,4,wet\n2,7,dry\n",
+}
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, content in FILES.items():
+        Path(name).write_text(content)
+
+
+def estimator_for(command):
+    parser = argparse.ArgumentParser()
+    reading.add_options(parser)
+    data, options = reading.read(parser.parse_args(command.split()))
+    return LabeledDBNEstimator(data, **options)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "wide.csv --skip-rows 1 --site plot --time day --date-format %d/%m/%y --visit pass "
+        "--threshold 2 --na-value ? --exclude rock",
+        "long.csv --long sp --value n --unlisted absent --threshold 2",
+        "records.csv --long sp --presence-only --unlisted absent",
+        "counts.tsv --sep tab --metadata samples.csv --sample id --site mouse --threshold 20% "
+        "--exclude taxonomy --exclude rock",
+    ],
+)
+def test_each_form_is_read_through_options(files, command):
+    assert estimator_for(command).survey.states.tolist() == [[1, 0], [0, 1]]
+
+
+def test_covariates_from_a_file_and_known_detection(files):
+    estimator = estimator_for(
+        "records.csv --long sp --presence-only --unlisted absent --covariate-file years.csv "
+        "--categorical soil --detection a=0.7"
+    )
+    assert estimator.survey.measures == ("soil=4", "soil=7")
+    assert estimator.detection == {"a": 0.7}
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("wide.csv", "--skip-rows"),
+        ("long.csv --long sp --value n", "--unlisted 'absent'"),
+        ("long.csv --long sp", "--value or --presence-only"),
+        ("long.csv --long sp --value n --unlisted absent", "pass --threshold."),
+        ("long.csv --covariate-file years.csv", "with --covariate"),
+        ("long.csv --detection 0.5 --detection a=0.5", "not both"),
+        ("counts.tsv --metadata samples.csv", "--sample, or leave it out with --exclude."),
+    ],
+)
+def test_errors_name_options(files, capsys, command, message):
+    assert main(["learn", *command.split()]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert "=" not in line.replace("NAME=P", "")
 
 
 def run_python(code):

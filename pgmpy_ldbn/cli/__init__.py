@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Sequence
 
 from pgmpy_ldbn.cli import learn, reading
@@ -16,15 +17,21 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _complain(message: object) -> None:
+    print("ldbn:", *reading.with_option_names(str(message)).splitlines(), file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit with 0 on success, 1 for bad input, 2 for bad usage and 130 when interrupted."""
     args = _parser().parse_args(argv)
     try:
-        args.run(args)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _complain(message)
+            args.run(args)
     except KeyboardInterrupt:
-        print("ldbn: interrupted", file=sys.stderr)
+        _complain("interrupted")
         return 130
     except (ValueError, OSError) as error:
-        print("ldbn:", *reading.with_option_names(str(error)).splitlines(), file=sys.stderr)
+        _complain(error)
         return 1
     return 0

@@ -1,6 +1,8 @@
 """The cells of one column as numbers or as names, and the way that errors point at them."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -28,10 +30,20 @@ def label(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
+def _normal(name: str) -> str:
+    """Names that look the same are the same."""
+    return " ".join(unicodedata.normalize("NFKC", name).split())
+
+
+def folded(name: str) -> str:
+    """What two spellings of one name have in common."""
+    return _normal(name).casefold().removesuffix(".")
+
+
 def labels(column: pd.Series) -> tuple[Ints, list[str]]:
     """[row]: a position among the distinct names, and those names, sorted. No value is ""."""
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    text = ["" if pd.isna(value) else label(value) for value in distinct]
+    text = ["" if pd.isna(value) else _normal(label(value)) for value in distinct]
     merged, names = pd.factorize(np.array(text, dtype=object), sort=True)
     return merged[codes].astype(np.int64), list(names)
 
@@ -40,6 +52,20 @@ def row_labels(column: pd.Series) -> np.ndarray:
     """[row]: its name, or ""."""
     codes, names = labels(column)
     return np.array(names, dtype=object)[codes]
+
+
+def distinct_labels(column: pd.Series) -> tuple[Ints, list[str]]:
+    """`labels`, for sites and species, where a slip in spelling would split one in two."""
+    codes, names = labels(column)
+    spelling: dict[str, str] = {}
+    for name in filter(None, names):
+        if spelling.setdefault(folded(name), name) != name:
+            raise ValueError(
+                f"Column {column.name!r} has both {spelling[folded(name)]!r} and {name!r} (in "
+                f"{where(column, int(np.argmax(codes == names.index(name))))}). Spell them alike "
+                "if they are the same, or else rename one."
+            )
+    return codes, names
 
 
 def is_blank(name: str) -> bool:
@@ -79,6 +105,24 @@ def _number(value: object, decimal: str | None) -> float:
     except ValueError:
         return UNREADABLE
     return number if abs(number) < np.inf and "_" not in text else UNREADABLE
+
+
+def refuse_doubtful_points(columns: Iterable[pd.Series]) -> None:
+    """Among whole numbers, 1.250 may be over a thousand, unless some other point is decimal."""
+    doubtful = None
+    for column in columns:
+        if column.dtype.kind != "O":
+            continue
+        cells = {cell.strip() for cell in column.unique() if isinstance(cell, str)}
+        pointed = {cell for cell in cells if re.search(r"\.\d", cell)}
+        if not all(map(_GROUPED[","].fullmatch, pointed)):
+            return
+        if doubtful is None and pointed and any(cell[-1:].isdigit() for cell in cells - pointed):
+            doubtful = column, np.isin(row_labels(column), list(pointed))
+    if doubtful is not None:
+        refuse_cells(
+            *doubtful, "If the point marks decimals, pass decimal='.'; if thousands, decimal=','."
+        )
 
 
 def blank_out(column: pd.Series, na_values: tuple[str, ...], decimal: str | None) -> pd.Series:
@@ -121,8 +165,11 @@ def refuse_cells(column: pd.Series, wrong: Bools, remedy: str) -> None:
     if not wrong.any():
         return
     first = int(wrong.argmax())
-    if _GROUPED["."].fullmatch(str(column.iloc[first]).strip()):
-        remedy += " If the comma marks thousands, pass decimal='.'; if decimals, decimal=','."
+    cell = str(column.iloc[first]).strip()
+    if _GROUPED["."].fullmatch(cell):
+        remedy = (
+            f"If the comma marks thousands, pass decimal='.'; if decimals, decimal=','. {remedy}"
+        )
     if first == 0:
         remedy += title_hint(column.index)
     raise ValueError(

@@ -4,7 +4,7 @@ from difflib import get_close_matches
 
 import pandas as pd
 
-from pgmpy_ldbn.data.cells import label, title_hint
+from pgmpy_ldbn.data.cells import folded, label, title_hint
 
 # pgmpy's own time-series frames call a site an "instance".
 _USUAL_NAMES = {"site": ("site", "instance"), "time": ("time",)}
@@ -20,21 +20,24 @@ class Columns:
                 f"Two columns are named {names[names.duplicated()][0]!r}. Rename or remove one."
             )
         self._hint = title_hint(data.index)
-        folded = {name.casefold() for name in names}
+        shadowed = set(map(folded, names))
         self._levels = {
             str(name): pd.Series(data.index.get_level_values(i), data.index, name=str(name))
             for i, name in enumerate(data.index.names)
-            if name is not None and str(name).casefold() not in folded
+            if name is not None and folded(str(name)) not in shadowed
         }
         self._free = self._levels | {
             name: column.rename(name) for name, (_, column) in zip(names, data.items(), strict=True)
         }
+        self._spellings: dict[str, list[str]] = {}
+        for name in self._free:
+            self._spellings.setdefault(folded(name), []).append(name)
 
     def __contains__(self, name: str) -> bool:
         return bool(self._matches(name))
 
     def _matches(self, name: str) -> list[str]:
-        return [free for free in self._free if free.casefold() == name.strip().casefold()]
+        return [free for free in self._spellings.get(folded(name), ()) if free in self._free]
 
     def take(self, name: str, role: str) -> pd.Series:
         """A column by its name, in any letter case if that leaves no doubt."""

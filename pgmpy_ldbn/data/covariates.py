@@ -8,7 +8,7 @@ import pandas as pd
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
 from pgmpy_ldbn.data import limits
-from pgmpy_ldbn.data.cells import WORDS, blank_out, is_blank, labels, numbers, refuse_cells
+from pgmpy_ldbn.data.cells import WORDS, blank_out, folded, is_blank, labels, numbers, refuse_cells
 from pgmpy_ldbn.data.groups import agreed_rows
 from pgmpy_ldbn.data.survey import BLANK, CATEGORICAL, CONTINUOUS, Layout, Scale
 from pgmpy_ldbn.data.values import BLANK_REMEDY, as_states, is_binary
@@ -86,8 +86,9 @@ def _continuous(column: pd.Series, decimal: str | None, group: Ints) -> Floats:
 
 
 def _levels(column: pd.Series) -> tuple[str, ...]:
-    """Spellings that differ only in letter case are one level."""
-    spelling = {name.casefold(): name for name in labels(column)[1] if not is_blank(name)}
+    """Spellings that differ only in letter case or a final stop are one level."""
+    names = sorted(labels(column)[1], key=len, reverse=True)
+    spelling = {folded(name): name for name in names if not is_blank(name)}
     if len(spelling) > limits.MAX_LEVELS:
         raise ValueError(
             f"Covariate {column.name!r} has {len(spelling):,} categories, and the limit is "
@@ -99,9 +100,9 @@ def _levels(column: pd.Series) -> tuple[str, ...]:
 def _indicators(column: pd.Series, levels: tuple[str, ...], group: Ints) -> Floats:
     """[group, level]: 0 or 1, or NaN."""
     codes, names = labels(column)
-    position = {level.casefold(): i for i, level in enumerate(levels)}
+    position = {folded(level): i for i, level in enumerate(levels)}
     unseen = len(levels)
-    level = np.array([BLANK if is_blank(n) else position.get(n.casefold(), unseen) for n in names])
+    level = np.array([BLANK if is_blank(n) else position.get(folded(n), unseen) for n in names])
     level = level[codes]
     known = ", ".join(map(repr, levels))
     refuse_cells(column, level == unseen, f"The model knows only {known}. Use one, or a blank.")

@@ -79,7 +79,7 @@ def _sheet_cells(path: Path, sheet: str | None) -> pd.DataFrame:
         with pd.ExcelFile(path, engine="calamine") as book:
             names = book.sheet_names
             sheets = [
-                book.parse(name, header=None, dtype=object, na_filter=False)
+                pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
                 for name in names
                 if sheet in (None, name)
             ]

@@ -8,7 +8,16 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._arrays import Bools, Ints
-from pgmpy_ldbn.data.cells import blanks, label, labels, row_labels, shown, where
+from pgmpy_ldbn.data.cells import (
+    blanks,
+    distinct_labels,
+    folded,
+    labels,
+    refuse_doubtful_points,
+    row_labels,
+    shown,
+    where,
+)
 from pgmpy_ldbn.data.columns import Columns
 from pgmpy_ldbn.data.covariates import read_covariates
 from pgmpy_ldbn.data.forms import Data, tidy
@@ -44,6 +53,9 @@ def read_survey(data: Data, layout: Layout) -> Survey:
     variables, others = _take_variables(columns, layout)
     if keys.time is None and layout.variables is None:
         _refuse_unused_levels(columns)
+    if layout.decimal is None and not layout.resolved:
+        amounts = [] if layout.threshold is None else variables
+        refuse_doubtful_points([*amounts, *(covariates[scale.name] for scale in layout.scales)])
     states = read_states(variables, others, layout)
 
     rows = np.flatnonzero(_placed(keys, empty=states.max(axis=1) < 0))
@@ -107,7 +119,7 @@ def _take_keys(columns: Columns, index: pd.Index, layout: Layout) -> _Keys:
         )
     if layout.visit is None:
         return _Keys(site, time, None)
-    if time is not None and label(time.name).casefold() == layout.visit.casefold():
+    if time is not None and folded(str(time.name)) == folded(layout.visit):
         return _Keys(site, time, time)  # each date within a step is a visit
     if layout.resolved and layout.visit not in columns:
         return _Keys(site, time, None)
@@ -157,7 +169,7 @@ def _placed(keys: _Keys, empty: Bools) -> Bools:
 def _sites(site: pd.Series | None, size: int) -> tuple[tuple[str, ...], Ints]:
     if site is None:
         return ("",), np.zeros(size, np.int64)
-    codes, names = labels(site)
+    codes, names = distinct_labels(site)
     if names[0] == "":
         raise ValueError(
             f"Column {site.name!r} is blank in {where(site, int(codes.argmin()))}, which has "

@@ -6,7 +6,17 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._arrays import Ints, distinct_rows
-from pgmpy_ldbn.data.cells import blanks, label, labels, numbers, refuse_cells, row_labels, where
+from pgmpy_ldbn.data.cells import (
+    blanks,
+    distinct_labels,
+    folded,
+    label,
+    labels,
+    numbers,
+    refuse_cells,
+    row_labels,
+    where,
+)
 from pgmpy_ldbn.data.columns import Columns
 from pgmpy_ldbn.data.forms import Table, tidy
 from pgmpy_ldbn.data.frames import as_names
@@ -62,7 +72,7 @@ def from_long(
     carried = [columns.take(name, "covariate") for name in as_names(covariates)]
     keys = _survey_keys(columns, site, time, visit)
 
-    codes, names = labels(species)
+    codes, names = distinct_labels(species)
     named = row_labels(species) != ""
     if not named.any():
         raise ValueError(f"The table has no observations: column {variable!r} is empty.")
@@ -95,7 +105,7 @@ def _survey_keys(
     sites, times = columns.take_key(site, "site"), columns.take_key(time, "time")
     if times is None:
         raise ValueError("A long table needs a time column: name it with time=.")
-    own_visit = visit is not None and visit.casefold() != label(times.name).casefold()
+    own_visit = visit is not None and folded(visit) != folded(str(times.name))
     visits = columns.take(str(visit), "visit") if own_visit else None
     if sites is None and (rest := columns.rest()):
         raise ValueError(
@@ -155,13 +165,13 @@ def from_samples(
 
     facts = Columns(metadata)
     ids = facts.take(label(metadata.columns[0]) if sample is None else sample, "sample")
-    listed = _distinct_names(ids, "sample", used=np.zeros(len(ids), bool))
-    found = pd.Index([column.name for column in samples])
-    if len(unknown := found.difference(listed, sort=False)):
+    found = pd.Index(row_labels(pd.Series([column.name for column in samples])))
+    if len(unknown := found.difference(row_labels(ids), sort=False)):
         raise ValueError(
             f"Sample {unknown[0]!r} is not in column {ids.name!r} of the metadata. Add it, name "
             "the right column with sample=, or leave it out with exclude=."
         )
+    listed = _distinct_names(ids, "sample", used=np.zeros(len(ids), bool))
     check_size(len(listed), len(names))
     wide = pd.DataFrame(grid, found, names, dtype=object).loc[:, names != ""].reindex(listed)
     return wide.set_axis(pd.MultiIndex.from_arrays([ids, *facts.rest()]))[listed != ""]

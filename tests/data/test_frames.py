@@ -33,6 +33,10 @@ def test_site_and_time_are_found_in_any_case_and_in_the_index():
         assert transitions(survey) == {("1", 0)}
 
 
+def test_names_that_look_the_same_are_one_site():
+    assert read({"site": ["Île Sud", "I\u0302le\xa0Sud "], "kelp": 1}).sites == ("Île Sud",)
+
+
 def test_without_site_or_time_the_rows_are_consecutive():
     assert transitions(read({"kelp": [1, 0, 1]})) == {("", 0), ("", 1)}
 
@@ -45,6 +49,8 @@ def test_without_site_or_time_the_rows_are_consecutive():
         ["1", "", "0"],
         ["TRUE", "NA", " false "],
         ["1.0", " ", "0,0"],
+        ["Yes", "n/a", "NO"],
+        ["present", None, "Absent"],
         pd.array([1, pd.NA, 0], "Int8"),
         pd.Categorical([1, None, 0]),
     ],
@@ -69,6 +75,7 @@ def test_other_values_are_named_with_their_column_and_row(value):
         ({"time": [1, "soon"], "a": [0, 1]}, {}, "'soon' in row 1"),
         ({"kelp": [0]}, {"variables": ("kelps",)}, "no column 'kelps'.*'kelp'"),
         ({"kelp": [0], "z": [3]}, {"covariates": ("z",)}, "'z' has the value 3"),
+        ({"site": ["North", "north"], "a": 1}, {}, r"'North' and 'north' \(in row 1"),
         ({"kelp": []}, {}, "no observations"),
         ({"site": [1], "Site": [1], "a": [1]}, {}, "could be the site"),
         (pd.DataFrame([[0, 1]], columns=["a", "a"]), {}, "Two columns are named 'a'"),
@@ -90,6 +97,10 @@ def test_bad_tables_are_refused_by_place(data, layout, message):
         ["01/03/2020", "08/03/2020", "15/03/2020", "29/03/2020"],
         ["03/01/2020", "03/08/2020", "03/15/2020", "03/29/2020"],
         ["1 Mar 2020", "1 Mar 2021", "1 Mar 2022", "1 Mar 2024"],
+        ["2020Q3", "2020Q4", "2021Q1", "2021Q3"],
+        [202011, 202012, 202101, 202103],
+        [20201230, 20201231, 20210101, 20210103],
+        ["0,5", "1", "1,5", "2,5"],
     ],
 )
 def test_a_regular_step_is_inferred_and_a_gap_is_kept(times):
@@ -123,3 +134,58 @@ def test_only_short_gaps_are_bridged():
 def test_a_huge_gap_is_refused_before_it_is_filled():
     with pytest.raises(ValueError, match="longest gap"):
         read({"time": [0, 1, 10**12], "kelp": 1}).bridged()
+
+
+def test_a_date_format_settles_the_doubt():
+    data = {"time": ["01/02/20", "01/03/20", "01/05/20"], "kelp": 1}
+    assert read(data, date_format="%d/%m/%y").layout.step == "1M"
+    assert read(data, date_format="%m/%d/%y").layout.step == "1D"
+    with pytest.raises(ValueError, match="does not fit date_format"):
+        read(data, date_format="%Y")
+
+
+@pytest.mark.parametrize("name", [None, "date"])
+def test_an_index_of_dates_is_the_time(name):
+    days = pd.to_datetime(["2020-01-01", "2020-01-02", "2020-01-04"]).rename(name)
+    assert read(pd.DataFrame({"kelp": 1}, days)).step.tolist() == [0, 1, 3]
+
+
+def test_an_index_that_might_be_the_time_is_not_ignored():
+    frame = pd.DataFrame({"kelp": 1}, pd.Index([2000, 2001, 2003], name="year"))
+    with pytest.raises(ValueError, match=r"labelled by year.*time="):
+        read(frame)
+    assert read(frame, time="year").step.tolist() == [0, 1, 3]
+    assert read(frame, exclude=("year",)).step.tolist() == [0, 1, 2]
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.sampled_from([0, 1, None])), min_size=1))
+def test_visits_are_counted(visits):
+    frame = pd.DataFrame(visits, columns=["time", "kelp"]).assign(visit=range(len(visits)))
+    survey = read(frame, visit="visit", step=1)
+    for row, time in enumerate(sorted(set(frame.time))):
+        seen = [state for t, state in visits if t == time]
+        assert (survey.sightings[row, 0], survey.misses[row, 0]) == (seen.count(1), seen.count(0))
+        assert survey.states[row, 0] == (1 if 1 in seen else 0 if 0 in seen else BLANK)
+        assert set(survey.merged_into[frame.time == time]) == {survey.origin[row]}
+
+
+def test_hundreds_of_visits_do_not_overflow():
+    assert read({"time": 1, "visit": range(300), "a": 1}, visit="visit").sightings.item() == 300
+
+
+def test_the_dates_within_a_step_can_be_the_visits():
+    data = {"date": ["2020-06-01", "2020-06-02", "2021-06-01", "2021-06-02"], "a": [0, 1, 0, 0]}
+    survey = read(data, time="date", visit="date", step="Y")
+    assert survey.misses.ravel().tolist() == [1, 2]
+    with pytest.raises(ValueError, match=r"No two visits.*step="):
+        read(data, time="date", visit="date")
+
+
+def test_only_a_resolved_layout_may_miss_its_visits_and_excluded_columns():
+    data = {"time": [1, 1], "visit": [1, 2], "rock": 1, "a": 1}
+    layout = read(data, visit="visit", exclude=("rock",)).layout
+    assert read_survey(pd.DataFrame({"time": [5], "a": [0]}), layout).misses.item() == 1
+    with pytest.raises(ValueError, match="no column 'rocks'"):
+        read(data, visit="visit", exclude=("rocks",))
+    with pytest.raises(ValueError, match="time 1 and visit 1"):
+        read(data | {"visit": 1}, visit="visit")
