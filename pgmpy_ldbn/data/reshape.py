@@ -157,9 +157,9 @@ def from_samples(
     columns = Columns(counts)
     for name in as_names(exclude):
         columns.take(name, "one to exclude")
-    species, *samples = columns.rest()
-    if not samples:
+    if len(columns.rest()) < 2:
         raise ValueError("The table has no samples: it needs a column for each, after the species.")
+    species, *samples = columns.rest()
     grid = np.array([column.to_numpy(object) for column in samples])
     names = _distinct_names(species, "species", used=(~pd.isna(grid) & (grid != "")).any(axis=0))
 
