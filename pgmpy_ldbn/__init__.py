@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pgmpy_ldbn.data.files import read_table as read_table
+    from pgmpy_ldbn.inference.interface import LabeledDBNInference as LabeledDBNInference
     from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator as LabeledDBNEstimator
     from pgmpy_ldbn.learn.parameters import LabeledParameterEstimator as LabeledParameterEstimator
     from pgmpy_ldbn.model.cpd import LabeledCPD as LabeledCPD
@@ -16,6 +17,7 @@ _HOMES = {
     "LabeledCPD": "model.cpd",
     "LabeledDBN": "model.network",
     "LabeledDBNEstimator": "learn.estimator",
+    "LabeledDBNInference": "inference.interface",
     "LabeledParameterEstimator": "learn.parameters",
     "Response": "model.gate",
     "read_table": "data.files",
