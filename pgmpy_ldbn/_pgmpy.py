@@ -5,5 +5,6 @@ import warnings
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", category=FutureWarning, module="pgmpy")
     from pgmpy.estimators import StructureEstimator
+    from pgmpy.inference import DBNInference
 
-__all__ = ["StructureEstimator"]
+__all__ = ["DBNInference", "StructureEstimator"]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -100,14 +101,28 @@ class LabeledCPD(TabularCPD):
         if len(evidence) > MAX_TABLE_PARENTS:
             raise ValueError(
                 f"The table of {self.variable} would have 2^{len(evidence)} columns; the limit is "
-                f"2^{MAX_TABLE_PARENTS}. LabeledDBN.simulate and predict_proba need no table."
+                f"2^{MAX_TABLE_PARENTS}. Use unroll(n, split=True), or LabeledDBNInference, "
+                "simulate and predict_proba, which need no such table."
             )
-        own = self.variable if self.own_past is None else self.own_past
-        others = {parent: [Gate(0.0)] * 2 for parent in evidence if parent != own}
-        gates = {own: [self.gates[0], self.gates[-1]], **others}
-        parents = np.array([list(gates).index(parent) for parent in evidence], np.int64)
-        present = tabulate(Dynamics.from_gates(gates, self.response), parents)
+        present = self.chances(evidence)
         return np.stack([1 - present, present]).reshape([2] * (1 + len(evidence)))
+
+    def chances(self, varied: Sequence[Hashable], present: Container[Hashable] = ()) -> Floats:
+        """P(present) for each state of the `varied` parents, of which the last changes fastest.
+
+        The other parents are absent, unless they are in `present`.
+        """
+        nodes, dynamics = self._as_arrays
+        parents = np.array([nodes.index(parent) for parent in varied], np.int64)
+        others = np.array([node in present for node in nodes], np.int8)
+        return tabulate(dynamics, 0, parents, others)
+
+    @cached_property
+    def _as_arrays(self) -> tuple[list[Hashable], Dynamics]:
+        own = self.variable if self.own_past is None else self.own_past
+        others = {parent: [Gate(0.0)] * 2 for parent in self._evidence if parent != own}
+        gates = {own: [self.gates[0], self.gates[-1]], **others}
+        return list(gates), Dynamics.from_gates(gates, self.response)
 
     def renamed(self, names: Mapping[Any, Hashable]) -> LabeledCPD:
         """The same gates over other variables: `names` maps each of this CPD's to its new name."""

@@ -58,67 +58,86 @@ class Dynamics(NamedTuple):
 
 
 @compilable
+def node_chance(
+    dynamics: Dynamics, now: Floats | Ints, node: int, shift: tuple[float, float] = (0.0, 0.0)
+) -> float:
+    """P(the node is present at the next step). `step_chances` explains the arguments."""
+    (join, help_needs_all, harm_needs_all), first_edge, source, helps, rho = dynamics[:5]
+    leak, ceiling, covariates, multiplier, slope = dynamics[5:]
+    total = 0.0
+    for phase in range(2):
+        weight = now[node] if phase else 1 - now[node]
+        if weight == 0:
+            continue
+        no_help = no_harm = 1.0
+        has_help = has_harm = False
+        for edge in range(first_edge[2 * node + phase], first_edge[2 * node + phase + 1]):
+            success = rho[edge] * now[source[edge]]
+            if helps[edge]:
+                no_help = add_parent(no_help, success, help_needs_all and has_help)
+                has_help = True
+            else:
+                no_harm = add_parent(no_harm, success, harm_needs_all and has_harm)
+                has_harm = True
+        scale, lift = ceiling[node, phase], shift[phase]
+        for c in range(len(covariates)):
+            on = now[covariates[c]]
+            scale *= (1 - on) * multiplier[node, phase, c, 0] + on * multiplier[node, phase, c, 1]
+            lift += on * slope[node, phase, c]
+        own = shift_leak(leak[node, phase], math.exp(lift)) if lift else leak[node, phase]
+        total += weight * gate(join, own, no_help, no_harm, scale)
+    return min(total, 1.0)
+
+
+@compilable
 def step_chances(dynamics: Dynamics, now: Floats, shift: Floats, chances: Floats) -> None:
     """Fill `chances[node]` with P(present at the next step).
 
     `now[node]` is 0, 1, or the probability of a state that is not known, which is then taken as
     independent of the others. `shift[node, phase]` is added to the log odds of the leak.
     """
-    (join, help_needs_all, harm_needs_all), first_edge, source, helps, rho = dynamics[:5]
-    leak, ceiling, covariates, multiplier, slope = dynamics[5:]
     for node in range(len(chances)):
-        total = 0.0
-        for phase in range(2):
-            weight = now[node] if phase else 1 - now[node]
-            if weight == 0:
-                continue
-            no_help = no_harm = 1.0
-            has_help = has_harm = False
-            for edge in range(first_edge[2 * node + phase], first_edge[2 * node + phase + 1]):
-                success = rho[edge] * now[source[edge]]
-                if helps[edge]:
-                    no_help = add_parent(no_help, success, help_needs_all and has_help)
-                    has_help = True
-                else:
-                    no_harm = add_parent(no_harm, success, harm_needs_all and has_harm)
-                    has_harm = True
-            scale, lift = ceiling[node, phase], shift[node, phase]
-            for c in range(len(covariates)):
-                on = now[covariates[c]]
-                scale *= (1 - on) * multiplier[node, phase, c, 0] + on * multiplier[
-                    node, phase, c, 1
-                ]
-                lift += on * slope[node, phase, c]
-            own = shift_leak(leak[node, phase], math.exp(lift)) if lift else leak[node, phase]
-            total += weight * gate(join, own, no_help, no_harm, scale)
-        chances[node] = min(total, 1.0)
+        chances[node] = node_chance(dynamics, now, node, (shift[node, 0], shift[node, 1]))
 
 
 @compiled
-def tabulate(dynamics: Dynamics, parents: Ints) -> Floats:
-    """The chance of node 0 for each state of `parents`, of which the last changes fastest."""
-    table = np.empty(1 << len(parents))
-    now, shift, chance = np.zeros(len(dynamics.leak)), np.zeros((1, 2)), np.empty(1)
+def tabulate(dynamics: Dynamics, node: int, parents: Ints, others: Ints) -> Floats:
+    """The node's chance for each state of `parents`, of which the last changes fastest.
+
+    `others[node]` gives the states of the remaining nodes.
+    """
+    table, now = np.empty(1 << len(parents)), others.copy()
     for column in range(len(table)):
         for k in range(len(parents)):
             now[parents[k]] = (column >> (len(parents) - 1 - k)) & 1
-        step_chances(dynamics, now, shift, chance)
-        table[column] = chance[0]
+        table[column] = node_chance(dynamics, now, node)
     return table
 
 
+@compilable
+def cell_chance(dynamics: Dynamics, forced: Floats, path: Ints, t: int, node: int) -> float:
+    """P(present) for one cell of `path[slice, node]`, given the slice before it.
+
+    Where `forced[slice, node]` is not NaN it replaces the gate. It must cover slice 0.
+    """
+    chance = forced[t, node]
+    return node_chance(dynamics, path[t - 1], node) if math.isnan(chance) else chance
+
+
+@compilable
+def draw_cells(
+    rng: np.random.Generator, dynamics: Dynamics, forced: Floats, path: Ints, cells: Ints
+) -> None:
+    """Draw some cells of a path. `cells` holds slice * nodes + node, in rising order."""
+    for cell in cells:
+        t, node = divmod(cell, path.shape[1])
+        path[t, node] = rng.random() < cell_chance(dynamics, forced, path, t, node)
+
+
 @compiled
-def sample_paths(rng: np.random.Generator, dynamics: Dynamics, forced: Floats, count: int) -> Ints:
-    """[path, slice, node]. Where `forced[slice, node]` is not NaN it replaces the node's gate."""
-    slices, nodes = forced.shape
-    paths = np.empty((count, slices, nodes), np.int8)
-    now, chances, shift = np.zeros(nodes), np.zeros(nodes), np.zeros((nodes, 2))
-    for path in range(count):
-        for t in range(slices):
-            if t:
-                step_chances(dynamics, now, shift, chances)
-            for node in range(nodes):
-                chance = chances[node] if math.isnan(forced[t, node]) else forced[t, node]
-                present = rng.random() < chance
-                now[node], paths[path, t, node] = present, present
-    return paths
+def fill_paths(
+    rng: np.random.Generator, dynamics: Dynamics, forced: Floats, paths: Ints, cells: Ints
+) -> None:
+    """Draw the same cells in each of `paths[path, slice, node]`."""
+    for k in range(len(paths)):
+        draw_cells(rng, dynamics, forced, paths[k], cells)

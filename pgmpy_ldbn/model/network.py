@@ -160,6 +160,7 @@ class LabeledDBN(GatedStructure):
         ----------
         do, evidence : {(name, slice): 0 or 1}, optional
             States that are imposed, and states that the whole trajectory is conditioned on.
+            Unlikely evidence on a large network is met approximately, with a warning.
         virtual_intervention, virtual_evidence : list of TabularCPD, optional
             Their soft forms, as tables without parents.
         include_latents : bool
@@ -171,17 +172,19 @@ class LabeledDBN(GatedStructure):
         return_format : {"wide", "tidy", "numpy3d", "pd-multiindex", "pd-list", "sorted"}
             "tidy" has a row per site and time. The others are pgmpy's.
         """
+        from pgmpy_ldbn.inference.scenario import Scenario
+        from pgmpy_ldbn.inference.solver import Solver
+
         if n_samples < 1 or n_time_slices < 1:
             raise ValueError(
                 f"n_samples and n_time_slices must be at least 1; got {n_samples}, {n_time_slices}."
             )
-        names, initial, dynamics = self.as_arrays()
-        forced = simulation.node_chances(names, n_time_slices, do, virtual_intervention)
-        forced[0] = np.where(np.isnan(forced[0]), initial, forced[0])
-        seen = simulation.node_chances(names, n_time_slices, evidence, virtual_evidence)
-        paths = simulation.draw_paths(
-            np.random.default_rng(seed), dynamics, forced, seen, n_samples
-        )
+        scenario = Scenario.of(self, n_time_slices)
+        scenario = scenario.forcing(simulation.node_chances(do, virtual_intervention))
+        scenario = scenario.observing(simulation.node_chances(evidence, virtual_evidence))
+        solver = Solver(np.random.default_rng(seed))
+        paths, names = solver.draw(scenario, n_samples), scenario.names
+        solver.report()
         hidden = set() if include_latents else {node.node for node in self.latents}
         shown = [i for i, name in enumerate(names) if name not in hidden]
         return simulation.format_paths(paths[:, :, shown], [names[i] for i in shown], return_format)

@@ -19,12 +19,12 @@ MULTIPLIER_NAMES = ("multiplier_0", "multiplier_1")
 _AXES = {
     **dict.fromkeys((*RHO_NAMES, "ceiling", "epsilon"), ("phase",)),
     **dict.fromkeys(MULTIPLIER_NAMES, ("covariate", "phase")),
-    **dict.fromkeys((*PHASES, "initial", "held"), ("variable",)),
+    **dict.fromkeys((*PHASES, "initial", "held", "detection"), ("variable",)),
     **dict.fromkeys(("mu", "switch_on", "switch_off"), ("covariate",)),
     "slope": ("covariate", "variable"),
 }
 _NEUTRAL = {
-    **dict.fromkeys(("ceiling", *MULTIPLIER_NAMES), 1.0),
+    **dict.fromkeys(("ceiling", "detection", *MULTIPLIER_NAMES), 1.0),
     **dict.fromkeys(("slope", "switch_on", "switch_off"), 0.0),
     **dict.fromkeys(("initial", "held"), 0.5),
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
+from numbers import Integral
 from typing import Any, NoReturn, Self
 
 import networkx as nx
@@ -18,8 +19,10 @@ from pgmpy_ldbn.model.cpd import LabeledCPD
 from pgmpy_ldbn.model.dynamics import Dynamics
 from pgmpy_ldbn.model.gate import PHASES, CovariateEffect, Gate, Response
 from pgmpy_ldbn.model.parameters import MULTIPLIER_NAMES, Key, Parameters
-from pgmpy_ldbn.model.simulation import chance_of_presence
+from pgmpy_ldbn.model.simulation import chance_of_presence, check_state
+from pgmpy_ldbn.model.splitting import split_gate
 from pgmpy_ldbn.model.structure import LabeledStructure, is_node
+from pgmpy_ldbn.model.unrolling import unrolled
 
 
 class GatedStructure(LabeledStructure):
@@ -90,11 +93,15 @@ class GatedStructure(LabeledStructure):
         """The gates of a variable or covariate, for when it was absent and for when present."""
         value = self._parameters.value
         if self.is_held(self._name(name)):
-            return (Gate(value(Key("held", variable=name))),) * 2
+            return (self._constant_gate(value(Key("held", variable=name))),) * 2
         if "covariate" in self._node[name, 0]:
             on, off = (value(Key(switch, covariate=name)) for switch in ("switch_on", "switch_off"))
-            return Gate(on), Gate(1 - off)
+            return self._constant_gate(on), self._constant_gate(1 - off)
         return tuple(self._gate(name, phase) for phase in PHASES)
+
+    def _constant_gate(self, chance: float) -> Gate:
+        # Under the "or" join whatever is unharmed is present, so only a ceiling can hold it down.
+        return Gate(chance, ceiling=chance if self.response.join == "or" else 1.0)
 
     def _gate(self, name: str, phase: str) -> Gate:
         value = self._parameters.value
@@ -126,7 +133,7 @@ class GatedStructure(LabeledStructure):
         before = {parent.node: parent for parent in self._pred[node]}
         gates = [gate.renamed(before) for gate in self.gates(name)]
         if self.is_held(name):
-            return LabeledCPD(node, gates[:1], parameters=self._parameters)
+            return LabeledCPD(node, gates[:1], None, self.response, self._parameters)
         return LabeledCPD(node, gates, before[name], self.response, self._parameters)
 
     def get_cpds(self, node: Any = None, time_slice: int | Iterable[int] | None = None) -> Any:
@@ -202,23 +209,24 @@ class GatedStructure(LabeledStructure):
         """Only checks the model: slice 0 always has its CPDs."""
         self.check_model()
 
-    def unroll(self, n: int, first: int = 0) -> DiscreteBayesianNetwork:
-        """A `DiscreteBayesianNetwork` of n slices, with nodes "name_0" to "name_{n-1}"."""
-        if n < 1:
-            raise ValueError(f"Unroll at least 1 slice; got {n}.")
-        network, templates = (
-            DiscreteBayesianNetwork(),
-            [self.get_cpds(time_slice=t) for t in (0, 1)],
-        )
-        for t in range(n):
-            start = first + max(t - 1, 0)
-            for cpd in templates[min(t, 1)]:
-                cpd = cpd.renamed({v: f"{v.node}_{start + v.time_slice}" for v in cpd.variables})
-                # Slices cannot form a cycle, so pgmpy's quadratic checks are passed by.
-                network.add_node(cpd.variable)
-                nx.DiGraph.add_edges_from(network, [(p, cpd.variable) for p in cpd.variables[1:]])
-                network.cpds.append(cpd)
-        return network
+    def unroll(self, n: int, first: int = 0, *, split: bool = False) -> DiscreteBayesianNetwork:
+        """A `DiscreteBayesianNetwork` of n slices, with nodes "name_0" to "name_{n-1}".
+
+        Parameters
+        ----------
+        n : int
+        first : int
+            The number of the first slice.
+        split : bool
+            Whether to replace each gate by a chain of small nodes, so that a variable with k
+            parents needs no table of 2^k columns. The variables keep their joint distribution.
+        """
+        if not isinstance(n, Integral) or n < 1:
+            raise ValueError(f"Unroll a whole number of slices, at least 1; got {n!r}.")
+        start, step = (self.get_cpds(time_slice=t) for t in (0, 1))
+        if split:
+            step = [piece for cpd in step for piece in split_gate(cpd)]
+        return unrolled(start, step, n, first)
 
     def get_constant_bn(self, t_slice: int = 0) -> DiscreteBayesianNetwork:
         """The two slices as a `DiscreteBayesianNetwork`, numbered from `t_slice`."""
@@ -240,8 +248,8 @@ class GatedStructure(LabeledStructure):
         chances: dict[str, dict[str, float]] = {"initial": {}, "held": {}}
         for node, state in states.items():
             name = self._name(node)
-            if state not in (None, 0, 1):
-                raise ValueError(f"The state of {node} must be 0 or 1; got {state!r}.")
+            if state is not None:
+                check_state(node, state)
             usual = self._parameters.value(Key("initial", variable=name))
             for t in [min(node[1], 1)] if is_node(node) else [0, 1]:
                 chances["held" if t else "initial"][name] = usual if state is None else float(state)

@@ -1,0 +1,1 @@
+"""Exact and approximate engines behind pgmpy's interface."""
