@@ -94,4 +94,9 @@ def _visit_fit(node: Any, visits: Any, detection: float) -> Floats:
     ]
     found = sum(results)
     present = xlogy(found, detection) + xlog1py(len(results) - found, -detection)
+    if found and present == -np.inf:
+        raise ValueError(
+            f"The visits to {node} found {visits}, which is impossible at a detection chance of "
+            f"{detection:g}. Set it with model.set_parameters(detection=...)."
+        )
     return np.array([-np.inf if found else 0.0, present])

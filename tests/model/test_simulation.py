@@ -4,7 +4,7 @@ from pgmpy.factors.discrete import TabularCPD
 from pgmpy.inference import VariableElimination
 from webs import chain_web, random_model
 
-from pgmpy_ldbn import LabeledDBN
+from pgmpy_ldbn import LabeledDBN, LabeledDBNInference
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -62,3 +62,25 @@ def test_pgmpy_formats():
 def test_bad_requests(options, message):
     with pytest.raises(ValueError, match=message):
         chain_web().simulate(**options)
+
+
+def test_evidence_too_unlikely_for_rejection_conditions_every_slice():
+    model, evidence = chain_web(), {("otter", t): t % 2 for t in range(1, 60)}
+    inference = LabeledDBNInference(model)
+    assert inference.log_probability(evidence) < -30
+    paths = model.simulate(4000, 62, evidence=evidence, seed=0, return_format="tidy")
+    expected = inference.forecast(2, evidence)
+    assert paths.groupby("time")[model.variables].mean().to_numpy() == pytest.approx(
+        expected.to_numpy(), abs=0.035
+    )
+
+
+def test_a_large_network_is_conditioned_by_rejection_or_else_with_a_warning():
+    edges = [(f"p{i}", "hub", "-") for i in range(30)]
+    rates = {"rho_minus": 0.9, "appearance": 0.5, "survival": 0.5, "initial": {"hub": 1.0}}
+    model, others = LabeledDBN(edges, parameters=rates), [(f"p{i}", 0) for i in range(30)]
+    assert model.simulate(200, evidence={("hub", 1): 0}, seed=0)[others].mean(axis=None) > 0.45
+    with pytest.warns(UserWarning, match="approximate"):
+        paths = model.simulate(200, evidence={("hub", 1): 1}, seed=0)
+    assert paths["hub", 1].all()
+    assert paths[others].mean(axis=None) == pytest.approx(0.1 / 1.1, abs=0.015)
