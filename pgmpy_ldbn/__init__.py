@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pgmpy_ldbn.data.files import read_table as read_table
+    from pgmpy_ldbn.inference.interface import LabeledDBNInference as LabeledDBNInference
     from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator as LabeledDBNEstimator
     from pgmpy_ldbn.learn.knowledge import EdgeConstraint as EdgeConstraint
     from pgmpy_ldbn.learn.knowledge import Knowledge as Knowledge
@@ -23,6 +24,7 @@ _HOMES = {
     "LabeledCPD": "model.cpd",
     "LabeledDBN": "model.network",
     "LabeledDBNEstimator": "learn.estimator",
+    "LabeledDBNInference": "inference.interface",
     "LabeledParameterEstimator": "learn.parameters",
     "Response": "model.gate",
     "TrophicPrior": "learn.priors",
