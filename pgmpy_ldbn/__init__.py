@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pgmpy_ldbn.data.files import read_table as read_table
+    from pgmpy_ldbn.data.joins import join_covariates as join_covariates
+    from pgmpy_ldbn.data.reshape import from_long as from_long
+    from pgmpy_ldbn.data.reshape import from_samples as from_samples
     from pgmpy_ldbn.inference.interface import LabeledDBNInference as LabeledDBNInference
     from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator as LabeledDBNEstimator
     from pgmpy_ldbn.learn.knowledge import EdgeConstraint as EdgeConstraint
@@ -28,6 +31,9 @@ _HOMES = {
     "LabeledParameterEstimator": "learn.parameters",
     "Response": "model.gate",
     "TrophicPrior": "learn.priors",
+    "from_long": "data.reshape",
+    "from_samples": "data.reshape",
+    "join_covariates": "data.joins",
     "read_table": "data.files",
 }
 __all__ = list(_HOMES)

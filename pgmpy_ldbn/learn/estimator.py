@@ -108,6 +108,7 @@ class LabeledDBNEstimator(SurveyEstimator):
             parameters=parameters,
             response=settings.response,
         )
+        model.set_parameters(detection=self.detection)
         model.layout = self.survey.layout
         shown = show_progress and config.SHOW_PROGRESS
         with (

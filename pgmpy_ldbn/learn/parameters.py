@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
-import pandas as pd
 from pgmpy.parameter_estimator import DiscreteParameterEstimator
 
+from pgmpy_ldbn.data.forms import Data
 from pgmpy_ldbn.learn.cases import Cases, require_transitions
 from pgmpy_ldbn.learn.fitting.estimates import estimate_gates, estimate_roots
 from pgmpy_ldbn.learn.fitting.shared import fit_published
@@ -52,7 +52,7 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
         self.method = method
         super().__init__()
 
-    def fit(self, model: LabeledDBN, data: pd.DataFrame, sample_weight: Any = None) -> Self:
+    def fit(self, model: LabeledDBN, data: Data, sample_weight: Any = None) -> Self:
         """Estimate from a tidy frame, or one with (name, slice) columns. `model` is unchanged."""
         if not isinstance(model, LabeledDBN):
             raise TypeError(f"The model must be a LabeledDBN; got {type(model).__name__}.")

@@ -19,7 +19,7 @@ from pgmpy_ldbn.learn.graphs import array_of, edges_of, signs_of
 from pgmpy_ldbn.learn.restoration.program import Solution
 from pgmpy_ldbn.learn.rules import Rules
 from pgmpy_ldbn.learn.settings import Settings
-from pgmpy_ldbn.model.gate import PHASES
+from pgmpy_ldbn.model.gate import LABELS, PHASES
 from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.parameters import RHO_NAMES, Key, Parameters
 from pgmpy_ldbn.model.record import Intake, LearningRecord
@@ -41,9 +41,10 @@ def learn_published(
     graph = run.given_graph(values) if given else run.cover(values)
     trace: list[float] = []
     if isinstance(settings.start, Mapping):
-        values = values.updated(
-            Parameters.parse(settings.start).with_epsilon_in(PHASES[1 - run.phase])
-        ).updated(fixed)
+        start = Parameters.parse(settings.start).with_epsilon_in(PHASES[1 - run.phase])
+        values = values.updated(start).updated(fixed)
+    # A cover cannot tell weak from strong, so fitting to it would blur their two rhos.
+    if isinstance(settings.start, Mapping) or not (given or set(settings.labels) <= set(LABELS)):
         graph = np.array([solution.choice for solution in run.restore(graph, values, block)])
 
     while True:  # each round gains, and there are only so many graphs
@@ -122,6 +123,8 @@ class _Run:
                 f"The published method takes only binary covariates, and {survey.measures[0]!r} is "
                 "not one. Leave it out, or use the default method."
             )
+        if any(k.parameter == "detection" and p < 1 for k, p in model.parameters.values.items()):
+            raise ValueError("The published method assumes perfect detection: use the default one.")
         pairs: Bools | bool = True
         if prior:
             pairs = np.isfinite(

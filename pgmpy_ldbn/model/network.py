@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from pgmpy.factors.discrete import TabularCPD
 
+from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn.data.forms import Data
 from pgmpy_ldbn.data.frames import as_names, read_survey, tidy
 from pgmpy_ldbn.data.survey import Layout, Survey
-from pgmpy_ldbn.model import simulation, tables
+from pgmpy_ldbn.model import saving, simulation, tables
 from pgmpy_ldbn.model.forecast import Forecaster
 from pgmpy_ldbn.model.gate import PHASES, Response, shift_leak
 from pgmpy_ldbn.model.parameters import Key, Parameters
@@ -102,7 +106,8 @@ class LabeledDBN(GatedStructure):
     def covariate_effects(self) -> pd.DataFrame:
         """Each covariate's slope on the log odds of each variable's leak, with a 95% interval.
 
-        A continuous covariate's slope is for one standard deviation.
+        A continuous covariate's slope is for one standard deviation, and a level's is its
+        difference from the mean over all rows.
         """
         return tables.covariate_effects(self.parameter_table(), self.learning_)
 
@@ -125,12 +130,12 @@ class LabeledDBN(GatedStructure):
         model.learning_ = replace(record, sites=None)
         return model
 
-    def read(self, data: pd.DataFrame) -> Survey:
+    def read(self, data: Data) -> Survey:
         """A table as a survey of this model's variables and covariates."""
         variables, covariates = tuple(self.variables), tuple(self.covariates)
         return read_survey(data, replace(self.layout, variables=variables, covariates=covariates))
 
-    def fit(self, data: pd.DataFrame, estimator: Any = None) -> Self:
+    def fit(self, data: Data, estimator: Any = None) -> Self:
         """Estimate the parameters for the present graph, with `LabeledParameterEstimator`."""
         from pgmpy_ldbn.learn.parameters import LabeledParameterEstimator
 
@@ -144,25 +149,47 @@ class LabeledDBN(GatedStructure):
         self.parameters = estimator.fit(self, data).estimates_
         return self
 
-    def _prepare_forecast(self, data: pd.DataFrame) -> tuple[Forecaster, Survey]:
+    def _prepare_forecast(self, data: Data) -> tuple[Forecaster, Survey]:
         forecaster = self.forecaster_ or Forecaster.of(self)
         return forecaster, self.read(data).select(forecaster.variables).bridged()
 
-    def predict_proba(self, data: pd.DataFrame) -> pd.DataFrame:
+    def _by_row(self, data: Data, compute: Callable[[Forecaster, Survey], Floats]) -> pd.DataFrame:
+        """A value for each row of `data` and each variable. Repeat visits share theirs."""
+        table = tidy(data, tuple(self.variables))
+        forecaster, survey = self._prepare_forecast(table)
+        given, values = survey.origin >= 0, np.full((len(table), len(survey.variables)), np.nan)
+        values[survey.origin[given]] = compute(forecaster, survey)[given]
+        frame = pd.DataFrame(values[survey.merged_into], table.index, list(survey.variables))
+        return frame[self.variables]
+
+    def predict_proba(self, data: Data) -> pd.DataFrame:
         """For each row of `data`, the probability that each variable is present at the NEXT step.
 
-        No later row is read. A blank counts as the probability forecast for it one step before.
+        No later row is read. Blanks, skipped steps and missed detections are integrated out.
         """
-        forecaster, survey = self._prepare_forecast(data)
-        index, given = tidy(data).index, survey.origin >= 0
-        chances = np.full((len(index), len(survey.variables)), np.nan)
-        chances[survey.origin[given]] = forecaster.chances(survey)[given]
-        return pd.DataFrame(chances, index, list(survey.variables))[self.variables]
+        return self._by_row(data, Forecaster.chances)
 
-    def score(self, data: pd.DataFrame) -> float:
+    def impute(self, data: Data, seed: int | None = 0) -> pd.DataFrame:
+        """For each row of `data`, the probability that each variable is present, given ALL rows.
+
+        Observed states stay 0 or 1, except absences that may be missed detections. The rest are
+        estimated by Gibbs sampling.
+        """
+        return self._by_row(data, partial(Forecaster.smoothed, rng=np.random.default_rng(seed)))
+
+    def score(self, data: Data) -> float:
         """The log-likelihood of all observations after each site's first, given earlier rows."""
         forecaster, survey = self._prepare_forecast(data)
         return forecaster.log_likelihood(survey)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the whole model to one JSON file. Only a complete file replaces an old one."""
+        saving.save(self, path)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Read a model that this release, or any earlier one, has saved."""
+        return saving.load(cls, path)
 
     def simulate(
         self,
@@ -193,7 +220,8 @@ class LabeledDBN(GatedStructure):
         show_progress : bool
             Accepted for pgmpy's sake: sampling is compiled and shows no bar.
         return_format : {"wide", "tidy", "numpy3d", "pd-multiindex", "pd-list", "sorted"}
-            "tidy" has a row per site and time. The others are pgmpy's.
+            "tidy" has a row per site and time. The others are pgmpy's; its "numpy3d" is
+            [site, variable, time], so swap the last two axes before learning from it.
         """
         from pgmpy_ldbn.inference.scenario import Scenario
         from pgmpy_ldbn.inference.solver import Solver

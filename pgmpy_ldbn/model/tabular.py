@@ -70,6 +70,8 @@ class GatedStructure(LabeledStructure):
             The chance of presence in slice 0. 0.5 by default.
         switch_on, switch_off : float or {covariate: float}
             The chance that a covariate changes in one step. 0 by default.
+        detection : float or {variable: float}
+            The chance that one visit finds a variable that is present. 1 by default.
         epsilon, mu : float
             The papers' model, in place of leaks and multipliers: the chance of appearing, and
             the multiplier when a covariate is 0.

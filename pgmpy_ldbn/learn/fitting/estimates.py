@@ -16,6 +16,7 @@ from pgmpy_ldbn.model.tabular import GatedStructure
 
 SLOPE_SD = 0.5
 _Z_95 = 1.96
+_POINTS = np.array([0, -1, 1])  # the estimate, then the ends of its interval
 
 
 def estimate_gates(
@@ -83,15 +84,25 @@ def fit_design(
 
     values, intervals = {}, {}
     for (key, number), error in zip(free.items(), errors, strict=True):
-        points = mode[number] + _Z_95 * error * np.array([0, -1, 1])
-        context, weight = design.contexts.get(key, (np.zeros(0), np.zeros(0)))
+        points = mode[number] + _Z_95 * error * _POINTS
+        if key.parameter != "slope":
+            points = _chance_interval(mode[number], error)
+        context, weight = design.contexts.get(key, ((), ()))
         if len(weight):
-            points = np.average(expit(points[:, None] + context), axis=1, weights=weight).clip(0, 1)
-        elif key.parameter != "slope":
-            points = expit(points)
+            leaks = expit(logit(points)[:, None] + context)
+            points = np.average(leaks, axis=1, weights=weight).clip(0, 1)
         values[key], intervals[key] = float(points[0]), (float(points[1]), float(points[2]))
     estimates = Parameters({**dict(sorted(values.items())), **fixed.values}, intervals)
     return estimates, likelihood.evaluate(mode)[0]
+
+
+def _chance_interval(log_odds: float, error: float) -> Floats:
+    """On the arcsine scale, where an interval stays sensible near 0 and 1."""
+    chance = expit(log_odds)
+    angles = (
+        np.arcsin(np.sqrt(chance)) + _Z_95 * error * np.sqrt(chance * (1 - chance)) / 2 * _POINTS
+    )
+    return np.sin(angles.clip(0, np.pi / 2)) ** 2
 
 
 def _to_scale(source: Key | float, value: float) -> float:

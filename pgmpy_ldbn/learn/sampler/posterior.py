@@ -148,7 +148,11 @@ class Posterior:
         return SiteContexts(survey.sites, np.stack(shifts, axis=2), lift)
 
     def effects(self) -> Effects:
-        slopes = self.measure_slopes
+        slopes, first = self.measure_slopes.copy(), 0
+        for scale in self.problem.survey.layout.scales:
+            own, first = slopes[:, first : first + len(scale.measures)], first + len(scale.measures)
+            if scale.levels:  # only the differences between levels count: show them from their mean
+                own -= np.average(own, axis=1, weights=scale.means, keepdims=True)
         spread = 1.96 * slopes.std(axis=0)[..., None] * (0, -1, 1)
         return Effects(self.problem.survey.measures, slopes.mean(axis=0)[..., None] + spread)
 

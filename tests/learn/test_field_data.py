@@ -1,0 +1,82 @@
+"""Missed detections, measured covariates, sites and the choice of response."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from webs import chain_web, edge_set, random_model, survey_of
+
+from pgmpy_ldbn import LabeledDBN, LabeledDBNEstimator, Response
+from pgmpy_ldbn.model.parameters import Key
+
+
+def learn(data, **options):
+    return LabeledDBNEstimator(data, **options).estimate(show_progress=False)
+
+
+def visited(model, detection, visits, sites=15):
+    truth, rng = survey_of(model, sites), np.random.default_rng(1)
+    data = pd.concat([truth.assign(visit=k) for k in range(visits)], ignore_index=True)
+    data[model.variables] *= rng.random((len(data), len(model.variables))) < detection
+    return data
+
+
+def test_repeat_visits_give_each_variables_detection():
+    truth, chances = chain_web(), [0.9, 0.7, 0.5, 0.7]
+    data = visited(truth, chances, 3)
+    model = learn(data, visit="visit")
+    assert edge_set(model) == edge_set(truth)
+    found = [model.parameters.value(Key("detection", variable=name)) for name in truth.variables]
+    assert found == pytest.approx(chances, abs=0.06)
+    assert model.predict_proba(data).notna().all(axis=None)
+    assert "detection" in model.summary()
+
+
+def test_a_known_detection_unbiases_the_rates():
+    truth = LabeledDBN(variables=["a"], parameters={"appearance": 0.1, "survival": 0.9})
+    data = visited(truth, 0.6, 1, sites=60).drop(columns="visit")
+    estimator = LabeledDBNEstimator(data, detection=0.6)
+    table = estimator.estimate(show_progress=False).get_cpds(("a", 1)).get_values()[1]
+    assert table == pytest.approx([0.1, 0.9], abs=0.07)
+
+
+@pytest.fixture(scope="module")
+def warming():
+    """Heat suits a and b and harms c; d does well on sand. None of them acts on another."""
+    rng, (sites, steps) = np.random.default_rng(0), (20, 30)
+    heat, sand = rng.normal(size=(sites, steps)), np.arange(sites) % 3 == 0
+    lift = heat[..., None] * [1, 1, -1, 0] + sand[:, None, None] * [0, 0, 0, 2]
+    states = np.roll(rng.random(lift.shape) < expit(lift), 1, axis=1)
+    index = pd.MultiIndex.from_product([range(sites), range(steps)], names=["site", "time"])
+    soil = np.array(["sand", "rock", "mud"])[np.arange(sites) % 3].repeat(steps)
+    data = pd.DataFrame(states.reshape(-1, 4), index, list("abcd"))
+    data = data.assign(heat=15 + 3 * heat.ravel(), soil=soil)
+    return data, learn(data, covariates=["heat", "soil"])
+
+
+def test_continuous_and_categorical_covariates(warming):
+    data, model = warming
+    assert model.labeled_edges().empty
+    effects = model.covariate_effects().set_index(["covariate", "variable"]).estimate
+    assert effects["heat"].to_numpy() == pytest.approx([1, 1, -1, 0], abs=0.25)
+    assert effects["soil=sand", "d"] - effects["soil=rock", "d"] > 0.8
+    hot, cold = (model.predict_proba(data.assign(heat=heat)).a.mean() for heat in (18, 12))
+    assert (hot, cold) == pytest.approx(expit([1, -1]), abs=0.06)
+    assert "heat" in model.summary()
+
+
+def test_a_named_site_has_its_own_cpds(warming):
+    _, model = warming
+    sandy, rocky = (model.at_site(site).get_cpds(("d", 1)).values[1].mean() for site in (0, 1))
+    assert (sandy, rocky) == pytest.approx((expit(2), 0.5), abs=0.1)
+    with pytest.raises(ValueError, match="no site 'moon'"):
+        model.at_site("moon")
+
+
+def test_the_data_choose_the_response(learned):
+    truth = random_model(0, 6, covariate=False, response=Response(join="logistic"))
+    truth.set_parameters(rho_plus=0.75, rho_minus=0.75, ceiling=1)
+    model = learn(survey_of(truth, 30, 40))
+    assert (model.response, learned.response) == (truth.response, Response())
+    assert len(edge_set(model) ^ edge_set(truth)) <= 3
+    assert "Response: logistic, chosen by the data" in model.summary()
