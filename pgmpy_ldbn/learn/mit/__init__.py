@@ -1,0 +1,1 @@
+"""The baseline: full tables, with parents chosen by mutual information tests (MIT)."""
