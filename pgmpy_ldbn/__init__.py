@@ -5,28 +5,44 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pgmpy_ldbn.data.files import read_table as read_table
+    from pgmpy_ldbn.learn.comparison import precision_recall as precision_recall
+    from pgmpy_ldbn.learn.comparison import precision_recall_curve as precision_recall_curve
+    from pgmpy_ldbn.learn.consensus import Consensus as Consensus
     from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator as LabeledDBNEstimator
     from pgmpy_ldbn.learn.knowledge import EdgeConstraint as EdgeConstraint
     from pgmpy_ldbn.learn.knowledge import Knowledge as Knowledge
+    from pgmpy_ldbn.learn.mit.estimator import MITEstimator as MITEstimator
+    from pgmpy_ldbn.learn.mit.score import MITScore as MITScore
     from pgmpy_ldbn.learn.parameters import LabeledParameterEstimator as LabeledParameterEstimator
     from pgmpy_ldbn.learn.priors import BlockPrior as BlockPrior
     from pgmpy_ldbn.learn.priors import TrophicPrior as TrophicPrior
     from pgmpy_ldbn.model.cpd import LabeledCPD as LabeledCPD
     from pgmpy_ldbn.model.gate import Response as Response
+    from pgmpy_ldbn.model.generators import block_web as block_web
+    from pgmpy_ldbn.model.generators import k_graph as k_graph
+    from pgmpy_ldbn.model.generators import with_random_strengths as with_random_strengths
     from pgmpy_ldbn.model.network import LabeledDBN as LabeledDBN
 
 # pgmpy takes seconds to import, so each name is loaded on first use.
 _HOMES = {
     "BlockPrior": "learn.priors",
+    "Consensus": "learn.consensus",
     "EdgeConstraint": "learn.knowledge",
     "Knowledge": "learn.knowledge",
     "LabeledCPD": "model.cpd",
     "LabeledDBN": "model.network",
     "LabeledDBNEstimator": "learn.estimator",
     "LabeledParameterEstimator": "learn.parameters",
+    "MITEstimator": "learn.mit.estimator",
+    "MITScore": "learn.mit.score",
     "Response": "model.gate",
     "TrophicPrior": "learn.priors",
+    "block_web": "model.generators",
+    "k_graph": "model.generators",
+    "precision_recall": "learn.comparison",
+    "precision_recall_curve": "learn.comparison",
     "read_table": "data.files",
+    "with_random_strengths": "model.generators",
 }
 __all__ = list(_HOMES)
 
