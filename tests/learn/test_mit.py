@@ -132,6 +132,13 @@ def test_copy_is_whole_and_apart(chain):
     assert twin.get_cpds(("crab", 0)).values[1] == 1 > model.get_cpds(("crab", 0)).values[1]
 
 
+def test_do_leaves_no_stale_table(chain):
+    _, model = chain
+    cut = model.do(("urchin", 1))
+    assert cut.check_model()
+    assert "urchin" in set(model.labeled_edges().target) - set(cut.labeled_edges().target)
+
+
 def test_simulation_agrees_with_exact_inference(chain):
     _, model = chain
     exact = VariableElimination(model.unroll(4))

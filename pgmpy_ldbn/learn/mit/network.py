@@ -95,6 +95,14 @@ class MITNetwork(DynamicBayesianNetwork):
     def copy(self) -> Self:
         return deepcopy(self)
 
+    def do(self, nodes: Any, inplace: bool = False) -> Self:
+        """Cut nodes off from their parents. Each is then drawn with its chance in slice 0."""
+        nodes = [nodes] if is_node(nodes) else list(nodes)
+        model = super().do(nodes, inplace)
+        for name, time_slice in nodes:
+            model.add_family((name, time_slice), {}, self.get_cpds((name, 0)).values[1])
+        return model
+
     def unroll(self, n: int, first: int = 0) -> DiscreteBayesianNetwork:
         """A `DiscreteBayesianNetwork` of n slices, with nodes "name_0" to "name_{n-1}"."""
         if n < 1:
