@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from numbers import Integral
-
 import numpy as np
 from joblib import Parallel, delayed
 from pgmpy import config
@@ -18,6 +15,7 @@ from pgmpy_ldbn.learn.mit.influence import count_table, qualitative_influence
 from pgmpy_ldbn.learn.mit.network import MITNetwork
 from pgmpy_ldbn.learn.mit.score import ALPHA, check_alpha
 from pgmpy_ldbn.learn.mit.search import as_bitsets, best_parents
+from pgmpy_ldbn.learn.rules import check_count
 from pgmpy_ldbn.model.record import Intake
 
 
@@ -49,15 +47,14 @@ class MITEstimator(SurveyEstimator):
             Threads; -1 uses all cores. It does not change the answer.
         show_progress : bool
         """
-        if not isinstance(max_indegree, Integral) or max_indegree < 0:
-            raise ValueError(f"max_indegree counts parents: give 0 or more; got {max_indegree!r}.")
-        alpha, survey = check_alpha(alpha), self.survey
+        cap, alpha = check_count(max_indegree, "max_indegree"), check_alpha(alpha)
+        survey = self.survey
         states = np.hstack([survey.states, survey.conditions])
         starts = survey.starts[survey.surveyed[survey.starts]]
         before, after = states[starts], survey.states[starts + 1]
         candidates = as_bitsets(before)
         searches = Parallel(n_jobs, prefer="threads", return_as="generator")(
-            delayed(_choose)(target, child, candidates, max_indegree, alpha)
+            delayed(_choose)(target, child, candidates, cap, alpha)
             for target, child in enumerate(after.T)
         )
         hidden = not (show_progress and config.SHOW_PROGRESS)
@@ -72,8 +69,7 @@ class MITEstimator(SurveyEstimator):
             model.add_family((name, 0), {}, share)
         for name, chances in zip(survey.covariates, covariate_switches(survey), strict=True):
             model.add_family((name, 1), {name: None}, chances)
-        intake = Intake.of(survey)
-        model.intake_ = replace(intake, dropped=intake.transitions - int(used.sum()))
+        model.intake_ = Intake.of(survey, used=int(used.sum()))
         return model
 
     @property
