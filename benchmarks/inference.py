@@ -117,7 +117,7 @@ def large(quick: bool) -> Iterable[Row]:
     evidence, hidden = survey(model, 50, 0.8)
     inference = LabeledDBNInference(model)
     answer, seconds = timed(lambda: inference.query(hidden, evidence))
-    long_run = LabeledDBNInference(model, tolerance=0.003 if quick else 0.0015, seed=1)
+    long_run = LabeledDBNInference(model, tolerance=0.003 if quick else 0.002, seed=1)
     gap = np.abs(chances(answer) - chances(long_run.query(hidden, evidence))).max()
     engine, error = inference.accuracy_
     result = f"{seconds:.1f} s by {engine}, largest gap {gap:.3f}, reported error {error:.3f}"

@@ -96,7 +96,7 @@ class ExactEngine:
             yield step, forward.pop() + backward
             if not step.before or step.before[-1] < first:
                 return
-            informed = informed or self.scenario.observed.flat[list(step.parents)].any()
+            informed |= bool(self.scenario.observed.flat[list(step.parents)].any())
             flat = np.zeros(1 << len(step.before))
             backward = step.send(backward - backward.max(), backward=True) if informed else flat
 

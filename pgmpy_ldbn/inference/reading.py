@@ -1,6 +1,6 @@
 """From a user's evidence, surveys and interventions to a scenario."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
@@ -60,7 +60,7 @@ def detection(model: GatedStructure) -> dict[str, float]:
     return found | dict.fromkeys(model.covariates, 1.0)
 
 
-def as_nodes(variables: Iterable[Any]) -> list[Any]:
+def as_nodes(variables: Any) -> list[Any]:
     """A list of (variable, slice) pairs, from one or from several."""
     given = [variables] if is_node(variables) or isinstance(variables, str) else list(variables)
     if not given:

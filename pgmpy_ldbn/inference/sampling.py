@@ -11,8 +11,9 @@ from scipy.special import logsumexp
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.inference import moves
+from pgmpy_ldbn.inference.field import Field
 from pgmpy_ldbn.inference.parts import Part
-from pgmpy_ldbn.inference.scenario import UNKNOWN, Scenario
+from pgmpy_ldbn.inference.scenario import Scenario
 
 PARTICLES = 32
 _ANNEALING_STEPS = 100
@@ -34,21 +35,24 @@ class SamplingEngine:
     ) -> None:
         self.scenario, self.part, self.targets = scenario, part, targets
         self.tolerance, self.rng, self.error = tolerance, rng, 0.0
-        self.field = _field(scenario, part)
+        self.field = Field.of(scenario, part)
         self._max_sweeps = min(
             _MAX_CELL_VISITS / (PARTICLES * len(part.cells)), _MAX_ROUNDS * _ROUND
         )
 
+    def _blank(self, count: int) -> Ints:
+        return self.scenario.blank_paths(count).reshape(count, -1)
+
     def _anneal(self, count: int, steps: int) -> tuple[Ints, Floats]:
         """Particles and their log weights, which are -inf for those that contradict evidence."""
-        paths, evidence = self.scenario.blank_paths(count), self.field.evidence_cells
+        paths, evidence = self._blank(count), self.field.evidence
         weights = np.array([moves.anneal(self.rng, self.field, path, steps) for path in paths])
         broken = np.isneginf([self.scenario.log_terms(path, evidence) for path in paths])
         self._contradicted = evidence[broken[broken.sum(axis=1).argmin()]]
         return paths, np.where(broken.any(axis=1), -np.inf, weights)
 
     def particles(self, count: int) -> Ints:
-        """[particle, slice, node]: independent trajectories that agree with the evidence."""
+        """[particle, cell]: independent trajectories that agree with the evidence."""
         found: list[Ints] = []
         misses = 0
         while len(found) < count:
@@ -105,17 +109,17 @@ class SamplingEngine:
             steps *= 4
             if self.error <= self.tolerance or steps > self._max_sweeps:
                 break
-        evidence = self.field.evidence_cells
+        evidence = self.field.evidence
         return float(mean + self.scenario.log_fit.reshape(-1, 2)[evidence].max(axis=1).sum())
 
     def draw(self, paths: Ints, maximise: bool = False) -> None:
         """Fill the part's hidden cells in `paths[path, cell]`."""
         drawn = self._climb()[None] if maximise else self._draw(len(paths))
         hidden = self.part.cells[self.part.hidden]
-        paths[:, hidden] = drawn.reshape(len(drawn), -1)[:, hidden]
+        paths[:, hidden] = drawn[:, hidden]
 
     def _draw(self, count: int) -> Ints:
-        paths = self.scenario.blank_paths(count)
+        paths = self._blank(count)
         missed = np.array([not moves.reject(self.rng, self.field, path, 1000) for path in paths])
         if missed.any():
             paths[missed], self.error = self.particles(missed.sum()), np.nan
@@ -123,8 +127,10 @@ class SamplingEngine:
 
     def _climb(self) -> Ints:
         """The best trajectory that the particles reach by improving one node at a time."""
-        field = _field(self.scenario, self.part._replace(informed=np.ones_like(self.part.informed)))
-        best, best_score, self.error = self.scenario.blank_paths(1)[0], -np.inf, np.nan
+        field = Field.of(
+            self.scenario, self.part._replace(informed=np.ones_like(self.part.informed))
+        )
+        best, best_score, self.error = self._blank(1)[0], -np.inf, np.nan
         for path in self.particles(PARTICLES):
             moves.advance(self.rng, self.field, path, 1, self.targets)
             score = -np.inf
@@ -139,25 +145,3 @@ class SamplingEngine:
 def standard_error(estimates: Floats) -> float:
     """The largest standard error of the means of `estimates[independent estimate, ...]`."""
     return float(estimates.std(axis=0, ddof=1).max() / np.sqrt(len(estimates)))
-
-
-def _field(scenario: Scenario, part: Part) -> moves.Field:
-    shape, nodes = scenario.forced.shape, len(scenario.names)
-    moving_cells = part.cells[part.hidden & part.informed]
-    moving = np.zeros(shape, bool)
-    moving.flat[moving_cells] = True
-    child, parent = part.links.T
-    kept = np.isin(child, part.cells[part.informed]) & (child != parent + nodes)
-    order = np.argsort(parent[kept], kind="stable")
-    return moves.Field(
-        scenario.dynamics,
-        scenario.forced,
-        scenario.log_fit - scenario.log_fit.max(axis=2, keepdims=True),
-        scenario.known != UNKNOWN,
-        moving,
-        moving_cells,
-        part.cells[part.hidden & ~part.informed],
-        part.cells[scenario.observed.flat[part.cells]],
-        np.searchsorted(parent[kept][order], np.arange(moving.size + 1)),
-        child[kept][order] % nodes,
-    )

@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
-from pgmpy_ldbn.inference.moves import log_chances
-from pgmpy_ldbn.model.dynamics import Dynamics
+from pgmpy_ldbn.model.dynamics import Dynamics, log_chances
 from pgmpy_ldbn.model.simulation import locate
 from pgmpy_ldbn.model.tabular import GatedStructure
 
@@ -90,7 +89,9 @@ class Scenario:
     def log_terms(self, path: Ints, cells: Ints) -> Floats:
         """[cell]: the log chance of its state in `path`, and of the evidence on it."""
         fits = self.log_fit.reshape(-1, 2)[cells, path.flat[cells]]
-        return log_chances(self.dynamics, self.forced, path, cells) + fits
+        return (
+            log_chances(self.dynamics, self.forced, path.reshape(self.forced.shape), cells) + fits
+        )
 
     def listing(self, cells: Ints) -> str:
         """The first few of these cells that have evidence, for a message."""

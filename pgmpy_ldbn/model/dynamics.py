@@ -115,7 +115,7 @@ def tabulate(dynamics: Dynamics, node: int, parents: Ints, others: Ints) -> Floa
 
 
 @compilable
-def cell_chance(dynamics: Dynamics, forced: Floats, path: Ints, t: int, node: int) -> float:
+def _cell_chance(dynamics: Dynamics, forced: Floats, path: Ints, t: int, node: int) -> float:
     """P(present) for one cell of `path[slice, node]`, given the slice before it.
 
     Where `forced[slice, node]` is not NaN it replaces the gate. It must cover slice 0.
@@ -124,20 +124,24 @@ def cell_chance(dynamics: Dynamics, forced: Floats, path: Ints, t: int, node: in
     return node_chance(dynamics, path[t - 1], node) if math.isnan(chance) else chance
 
 
-@compilable
-def draw_cells(
-    rng: np.random.Generator, dynamics: Dynamics, forced: Floats, path: Ints, cells: Ints
-) -> None:
-    """Draw some cells of a path. `cells` holds slice * nodes + node, in rising order."""
-    for cell in cells:
-        t, node = divmod(cell, path.shape[1])
-        path[t, node] = rng.random() < cell_chance(dynamics, forced, path, t, node)
-
-
 @compiled
 def fill_paths(
     rng: np.random.Generator, dynamics: Dynamics, forced: Floats, paths: Ints, cells: Ints
 ) -> None:
-    """Draw the same cells in each of `paths[path, slice, node]`."""
+    """Draw some cells of `paths[path, slice, node]`: slice * nodes + node, in rising order."""
     for k in range(len(paths)):
-        draw_cells(rng, dynamics, forced, paths[k], cells)
+        path = paths[k]
+        for cell in cells:
+            t, node = divmod(cell, path.shape[1])
+            path[t, node] = rng.random() < _cell_chance(dynamics, forced, path, t, node)
+
+
+@compiled
+def log_chances(dynamics: Dynamics, forced: Floats, path: Ints, cells: Ints) -> Floats:
+    """[cell]: the log chance of its state in `path[slice, node]`, given the slice before."""
+    chances = np.empty(len(cells))
+    for k in range(len(cells)):
+        t, node = divmod(cells[k], path.shape[1])
+        present = _cell_chance(dynamics, forced, path, t, node)
+        chances[k] = present if path[t, node] else 1 - present
+    return np.log(chances)

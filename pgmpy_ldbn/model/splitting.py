@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import product
+from typing import cast
 
 import numpy as np
 from pgmpy.factors.discrete import TabularCPD
@@ -20,8 +21,9 @@ def split_gate(cpd: LabeledCPD) -> list[TabularCPD]:
     """CPDs that give the variable the same chances, once the added nodes are summed out."""
     pieces: list[TabularCPD] = []
     split = _count_parents if cpd.response.join == "logistic" else _chain_parents
+    name = cast(DynamicNode, cpd.variable).node
     gates = [
-        split(gate, cpd.response, f"{cpd.variable.node}:{phase}", pieces)
+        split(gate, cpd.response, f"{name}:{phase}", pieces)
         for phase, gate in zip(PHASES, cpd.gates, strict=False)  # a held variable has one gate
     ]
     response = Response() if cpd.response.join == "logistic" else cpd.response

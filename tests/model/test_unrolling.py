@@ -28,6 +28,8 @@ def expected():
     return answer["v0", 1].values[1]
 
 
+# pgmpy divides 0 by 0 on the certain rows of a chain, and then sets the result to 0.
+@pytest.mark.filterwarnings("ignore:invalid value encountered in divide")
 @pytest.mark.parametrize("engine", [VariableElimination, BeliefPropagation])
 def test_exact_engines(network, expected, engine):
     found = engine(network).query(["v0_1"], {"v1_2": 0}, show_progress=False)
