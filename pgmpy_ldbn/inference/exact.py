@@ -44,7 +44,7 @@ class ExactEngine:
     def __init__(
         self, scenario: Scenario, part: Part, targets: Ints, needs: Needs, rng: np.random.Generator
     ) -> None:
-        self.scenario, self.targets, self.rng = scenario, targets.tolist(), rng
+        self.scenario, self.part, self.targets, self.rng = scenario, part, targets.tolist(), rng
         self.steps = list(_steps(scenario, part, set(self.targets if needs.together else ())))
         _check("one slice", max(1 << len(step.after) for step in self.steps), 1 << MAX_AXES)
         _check("the gates", max(step.gate_entries for step in self.steps), 1 << MAX_AXES)

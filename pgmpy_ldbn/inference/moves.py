@@ -161,11 +161,15 @@ def anneal(rng: np.random.Generator, field: Field, path: Ints, steps: int) -> fl
 
 
 @compiled
-def reject(rng: np.random.Generator, field: Field, path: Ints, tries: int) -> bool:
-    """Try for an exact draw from the posterior, by rejection."""
-    while tries and not _propose(rng, field, path, -rng.exponential()):
-        tries -= 1
-    return tries > 0
+def reject(rng: np.random.Generator, field: Field, paths: Ints, tries: int) -> int:
+    """Draw `paths[path, cell]` by rejection. Returns how many, if one runs out of tries."""
+    for k in range(len(paths)):
+        for _ in range(tries):
+            if _propose(rng, field, paths[k], -rng.exponential()):
+                break
+        else:
+            return k
+    return len(paths)
 
 
 @compiled

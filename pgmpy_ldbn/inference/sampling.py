@@ -19,6 +19,7 @@ PARTICLES = 32
 _ANNEALING_STEPS = 100
 _ROUND = 100  # sweeps of each particle between looks at the error
 _MAX_ROUNDS = 1000
+_REJECTION_TRIES = 1000
 _MAX_CELL_VISITS = 4e8  # by all particles, after which the error is reported as it stands
 
 
@@ -114,23 +115,20 @@ class SamplingEngine:
 
     def draw(self, paths: Ints, maximise: bool = False) -> None:
         """Fill the part's hidden cells in `paths[path, cell]`."""
-        drawn = self._climb()[None] if maximise else self._draw(len(paths))
+        drawn = self._climb()[None] if maximise else self.particles(len(paths))
         hidden = self.part.cells[self.part.hidden]
-        paths[:, hidden] = drawn[:, hidden]
+        paths[:, hidden], self.error = drawn[:, hidden], np.nan
 
-    def _draw(self, count: int) -> Ints:
-        paths = self._blank(count)
-        missed = np.array([not moves.reject(self.rng, self.field, path, 1000) for path in paths])
-        if missed.any():
-            paths[missed], self.error = self.particles(missed.sum()), np.nan
-        return paths
+    def draw_by_rejection(self, paths: Ints) -> int:
+        """Fill paths with exact draws until one takes too many tries. Returns their number."""
+        return moves.reject(self.rng, self.field, paths, _REJECTION_TRIES)
 
     def _climb(self) -> Ints:
         """The best trajectory that the particles reach by improving one node at a time."""
         field = Field.of(
             self.scenario, self.part._replace(informed=np.ones_like(self.part.informed))
         )
-        best, best_score, self.error = self._blank(1)[0], -np.inf, np.nan
+        best, best_score = self._blank(1)[0], -np.inf
         for path in self.particles(PARTICLES):
             moves.advance(self.rng, self.field, path, 1, self.targets)
             score = -np.inf

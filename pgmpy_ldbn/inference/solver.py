@@ -67,6 +67,9 @@ class Solver:
             return None
         return exact if self.engine == "exact" or exact.work <= _MAX_AUTO_WORK else None
 
+    def _sampler(self, scenario: Scenario, part: Part, targets: Ints = _NO_CELLS) -> SamplingEngine:
+        return SamplingEngine(scenario, part, targets, self.tolerance, self.rng)
+
     def _engines(
         self, scenario: Scenario, targets: Ints, needs: Needs, every_part: bool = False
     ) -> tuple[list[tuple[Bools, Engine]], float]:
@@ -82,11 +85,8 @@ class Solver:
             nearest = part.cells.take(np.searchsorted(part.cells, targets), mode="clip")
             own = hidden & (nearest == targets)
             if every_part or own.any():
-                engine: Engine | None = self.exact_engine(scenario, part, targets[own], needs)
-                engine = engine or SamplingEngine(
-                    scenario, part, targets[own], self.tolerance, self.rng
-                )
-                engines.append((own, engine))
+                exact = self.exact_engine(scenario, part, targets[own], needs)
+                engines.append((own, exact or self._sampler(scenario, part, targets[own])))
             else:
                 others.append(part)
         return engines, self._check_possible(scenario, settled, others)
@@ -104,7 +104,7 @@ class Solver:
                 if exact := Solver(self.rng).exact_engine(scenario, part, _NO_CELLS, Needs()):
                     exact.log_evidence()
                 else:
-                    SamplingEngine(scenario, part, _NO_CELLS, self.tolerance, self.rng).particles(1)
+                    self._sampler(scenario, part).particles(1)
         return float(terms.sum())
 
     def marginals(self, scenario: Scenario, targets: Ints) -> Floats:
@@ -158,6 +158,7 @@ class Solver:
         return risk
 
     def log_evidence(self, scenario: Scenario) -> float:
+        self.tolerance *= 10  # the error of a log is a relative one
         engines, total = self._engines(scenario, _NO_CELLS, Needs(), every_part=True)
         total += sum(engine.log_evidence() for _, engine in engines)
         self.errors.append(math.hypot(*(engine.error for _, engine in engines)))
@@ -166,20 +167,22 @@ class Solver:
     def most_probable(self, scenario: Scenario) -> Ints:
         """[slice, node]: the most probable trajectory."""
         everything, needs = np.arange(scenario.forced.size), Needs(way_back=True, maximise=True)
-        return self._fill(scenario, everything, needs, 1)[0]
+        paths = scenario.blank_paths(1)
+        for _, engine in self._engines(scenario, everything, needs, every_part=True)[0]:
+            engine.draw(paths.reshape(1, -1), maximise=True)
+            self.errors.append(engine.error)
+        return paths[0]
 
     def draw(self, scenario: Scenario, count: int) -> Ints:
         """[path, slice, node]: independent trajectories, given the evidence."""
-        paths = self._fill(scenario, _NO_CELLS, Needs(way_back=True, draws=count), count)
-        rest = ~scenario.observed.ravel()
-        for part in independent_parts(scenario, _NO_CELLS)[0]:
-            rest[part.cells] = False
+        paths, needs = scenario.blank_paths(count), Needs(way_back=True, draws=count)
+        flat, rest = paths.reshape(count, -1), ~scenario.observed.ravel()
+        for _, engine in self._engines(scenario, _NO_CELLS, needs, every_part=True)[0]:
+            rest[engine.part.cells] = False
+            # Rejection is exact too, and far quicker when the evidence is likely.
+            done = self._sampler(scenario, engine.part).draw_by_rejection(flat)
+            if done < count:
+                engine.draw(flat[done:])
+                self.errors.append(engine.error)
         fill_paths(self.rng, scenario.dynamics, scenario.forced, paths, np.flatnonzero(rest))
-        return paths
-
-    def _fill(self, scenario: Scenario, targets: Ints, needs: Needs, count: int) -> Ints:
-        paths = scenario.blank_paths(count)
-        for _, engine in self._engines(scenario, targets, needs, every_part=True)[0]:
-            engine.draw(paths.reshape(count, -1), needs.maximise)
-            self.errors.append(engine.error)
         return paths

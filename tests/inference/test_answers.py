@@ -123,7 +123,7 @@ class TestAgainstAllTrajectories:
 
     def test_probability_of_the_evidence(self, seed, engine, margin):
         model, evidence, truth = case(seed)
-        found = LabeledDBNInference(model, engine=engine, tolerance=0.02).log_probability(evidence)
+        found = LabeledDBNInference(model, engine=engine).log_probability(evidence)
         assert found == pytest.approx(np.log(truth.weights(evidence).sum()), abs=5 * margin)
 
     def test_soft_evidence_and_visits(self, seed, engine, margin):
@@ -139,7 +139,6 @@ class TestAgainstAllTrajectories:
         expected = [weights @ state[node] / weights.sum() for node in truth.nodes]
         found = inference.forecast(0, **given).to_numpy().ravel()
         assert found == pytest.approx(expected, abs=margin)
-        inference.tolerance = 0.02
         log_probability = inference.log_probability(**given)
         assert log_probability == pytest.approx(np.log(weights.sum()), abs=5 * margin)
 

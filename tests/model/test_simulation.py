@@ -75,6 +75,14 @@ def test_evidence_too_unlikely_for_rejection_conditions_every_slice():
     )
 
 
+def test_unlikely_evidence_keeps_the_joint_distribution():
+    model, evidence = random_model(0), {("v1", t): t % 2 for t in range(40)}
+    nodes = [("v0", 3), ("v2", 4), ("z", 3)]
+    codes = model.simulate(10_000, 40, evidence=evidence, seed=0)[nodes].to_numpy() @ [4, 2, 1]
+    exact = LabeledDBNInference(model).joint_query(nodes, evidence).values.ravel()
+    assert np.bincount(codes, minlength=8) / len(codes) == pytest.approx(exact, abs=0.02)
+
+
 def test_a_large_network_is_conditioned_by_rejection_or_else_with_a_warning():
     edges = [(f"p{i}", "hub", "-") for i in range(30)]
     rates = {"rho_minus": 0.9, "appearance": 0.5, "survival": 0.5, "initial": {"hub": 1.0}}
