@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from pgmpy_ldbn.data.reshape import from_long as from_long
     from pgmpy_ldbn.data.reshape import from_samples as from_samples
     from pgmpy_ldbn.inference.interface import LabeledDBNInference as LabeledDBNInference
+    from pgmpy_ldbn.inference.solver import ApproximationWarning as ApproximationWarning
     from pgmpy_ldbn.learn.comparison import precision_recall as precision_recall
     from pgmpy_ldbn.learn.comparison import precision_recall_curve as precision_recall_curve
     from pgmpy_ldbn.learn.consensus import Consensus as Consensus
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 # pgmpy takes seconds to import, so each name is loaded on first use.
 _HOMES = {
+    "ApproximationWarning": "inference.solver",
     "BlockPrior": "learn.priors",
     "Consensus": "learn.consensus",
     "EdgeConstraint": "learn.knowledge",

@@ -28,7 +28,7 @@ def test_stock_inference_agrees_on_one_step():
     model, evidence = chain_web(), {KELP: 1, URCHIN: 1}
     stock = DBNInference(model).forward_inference([NEXT_KELP], evidence)[NEXT_KELP]
     unrolled = VariableElimination(model.unroll(2)).query(["kelp_1"], {"kelp_0": 1, "urchin_0": 1})
-    assert stock.values[1] == unrolled.values[1] == pytest.approx(0.95 * 0.4)
+    assert (stock.values[1], unrolled.values[1]) == pytest.approx([0.95 * 0.4] * 2)
 
 
 def test_edges_can_be_given_in_every_form():
