@@ -15,7 +15,7 @@ from pgmpy_ldbn.learn.sampler.problem import Problem
 from pgmpy_ldbn.learn.sampler.run import sample
 from pgmpy_ldbn.learn.sampler.state import MAX_PARENTS
 from pgmpy_ldbn.learn.selection import select_graph
-from pgmpy_ldbn.learn.settings import Settings
+from pgmpy_ldbn.learn.settings import RESPONSES, Settings
 from pgmpy_ldbn.model.gate import JOINS, LABELS, PHASES, Response
 from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.record import Intake, LearningRecord
@@ -28,9 +28,9 @@ def learn_bayesian(
 ) -> None:
     """Give `model`, which has no edges and only the fixed parameters, its graph and the rest."""
     names, response = survey.variables, settings.response
-    grouped = response is not None and "all" in (response.helps, response.harms)
-    if grouped or settings.start is not None or not set(settings.labels) <= set(LABELS):
-        raise ValueError("Weak labels, a start and 'all' responses are for method='published'.")
+    other_gate = response not in RESPONSES.values()
+    if other_gate or settings.start is not None or not set(settings.labels) <= set(LABELS):
+        raise ValueError("Weak labels, a start and other AND/OR gates are for method='published'.")
     rules = settings.rules(names, PHASES, MAX_PARENTS)
     rules = replace(rules, cap=rules.cap.clip(max=MAX_PARENTS))
     model.parameters = model.parameters.by_variable()

@@ -34,7 +34,6 @@ def test_stock_inference_is_wrong_where_the_manual_says():
     assert (stock, ours) == pytest.approx((0.5, 0.9))
 
 
-@pytest.mark.skipif(not hasattr(LabeledDBN, "at_site"), reason="needs LabeledDBN.at_site")
 def test_a_named_site_uses_its_own_context(learned):
     found = LabeledDBNInference(learned, site="3").forecast(2)
     assert found.equals(LabeledDBNInference(learned.at_site("3")).forecast(2))
