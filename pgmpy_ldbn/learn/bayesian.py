@@ -40,7 +40,7 @@ def learn_bayesian(
 
     labels, solutions = select_graph(posterior, settings.solver, parallel)
     model.response = Response(join=JOINS[posterior.join])
-    for phase, graph in enumerate(labels):
+    for phase, graph in enumerate(posterior.with_strengths(labels)):
         model.add_edges_from(edges_of(graph, names, phase))
 
     slopes = posterior.covariate_slopes

@@ -61,7 +61,7 @@ class LabeledDBNEstimator(SurveyEstimator):
             Values to hold fixed, such as "epsilon", "rho_plus", "rho_minus" and "mu".
         max_indegree : int, optional
             The most parents that a variable has in one phase, besides its past and covariates.
-            By default 31, and 4 in the published method.
+            By default 21, and 4 in the published method.
         phases : "survival", "appearance" or both, optional
             Where parents act. By default in both, and in survival in the published method.
         labels : one or more of "+" and "-"

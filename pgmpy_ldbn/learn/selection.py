@@ -21,6 +21,7 @@ from pgmpy_ldbn.learn.sampler.state import (
     MINUS,
     PLUS,
     SMALLEST_CHANCE,
+    STRONG,
 )
 from pgmpy_ldbn.model.gate import gate
 
@@ -70,7 +71,8 @@ class _Node:
     min_edges: int
     max_edges: int
     present: np.ndarray  # [row, candidate]
-    kept: Ints  # [row, label]: how many of the fixed parents are present
+    kept: Floats  # [row, label]: the fixed parents that are present, in strong edges
+    strength: float  # of a candidate, in strong edges
     outcome: Ints  # [row]
     weight: Floats  # [row]
     context: Floats  # [row]
@@ -83,8 +85,8 @@ class _Node:
 
     def misfit(self, plus: Ints, minus: Ints, leak: Floats | float) -> Floats:
         """[..., row]: the cost of each row, with this many more parents present."""
-        no_help = (1 - self.rho[0]) ** (self.kept[:, 0] + plus)
-        no_harm = (1 - self.rho[1]) ** (self.kept[:, 1] + minus)
+        no_help = (1 - self.rho[0]) ** (self.kept[:, 0] + plus * self.strength)
+        no_harm = (1 - self.rho[1]) ** (self.kept[:, 1] + minus * self.strength)
         chance = gate(self.join, expit(leak + self.context), no_help, no_harm, self.multiplier)
         fit = np.where(self.outcome, chance, 1 - chance)
         return -self.weight * np.log(fit.clip(min=SMALLEST_CHANCE))
@@ -166,9 +168,13 @@ class _NodeBuilder:
             leak_prior = np.where(np.arange(len(LEVEL_LOG_ODDS)) == fixed_leak, leak_prior, -np.inf)
 
         inside = np.flatnonzero(cases.before[target] == phase)
+        units = self.posterior.units[phase, target]
         acting = np.flatnonzero(problem.acts[target])
         columns: list[Any] = [
-            [cases.before[fixed == label][:, inside].sum(axis=0) for label in (PLUS, MINUS)],
+            [
+                np.rint(units[fixed == label]) @ cases.before[fixed == label][:, inside]
+                for label in (PLUS, MINUS)
+            ],
             [
                 cases.after[target, inside],
                 np.rint(cases.context[target, inside] * LEVELS_PER_LOGIT),
@@ -191,7 +197,8 @@ class _NodeBuilder:
             min_edges=fewest,
             max_edges=min(len(candidates), room, most),
             present=present.astype(bool),
-            kept=kept,
+            kept=kept / STRONG,
+            strength=float(units[candidates].mean() / STRONG),
             outcome=outcome[:, 0],
             weight=np.bincount(group, cases.weight[inside]).astype(float),
             context=level[:, 0] / LEVELS_PER_LOGIT + lift,

@@ -20,7 +20,7 @@ STRENGTHS = ("strong", "weak")
 
 
 class Edge(NamedTuple):
-    """A labelled edge. Its strength is None, one of STRENGTHS, or a rho of its own."""
+    """A labelled edge. Its strength is None (strong), "weak", or a rho of its own."""
 
     source: str
     target: str
@@ -166,6 +166,7 @@ class LabeledStructure(DynamicBayesianNetwork):
         elif phase not in PHASES:
             raise ValueError(f"{what} needs a phase from {PHASES}; got {phase!r}.")
         else:
+            strength = None if strength == "strong" else strength
             if strength is not None and strength not in STRENGTHS:
                 strength = check_probability(strength, f"{what}: a strength not in {STRENGTHS}")
             attr |= {phase: label} | ({} if strength is None else {f"{phase}_strength": strength})

@@ -77,7 +77,8 @@ def describe_edges(edges: pd.DataFrame) -> str:
     rows = [
         [
             e.source,
-            "helps" if e.label == "+" else "harms",
+            ("helps" if e.label == "+" else "harms")
+            + " weakly" * (getattr(e, "strength", "") == "weak"),
             e.target,
             e.phase,
             f"{e.probability:.2f}",

@@ -23,7 +23,7 @@ def chosen_edges(edges: Sequence[Edge], record: LearningRecord | None) -> pd.Dat
         learned = record.probability[(*index, pd.Index(LABELS).get_indexer(table["label"]))]
         table["probability"] = np.where(np.min(index, axis=0) >= 0, learned.astype(float), np.nan)
     if strength.notna().any():
-        table["strength"] = strength
+        table["strength"] = strength.fillna("strong")
     order, ascending = ["probability", *_TEXT_COLUMNS], [False, True, True, True, True]
     return table.sort_values(order, ascending=ascending, ignore_index=True)
 

@@ -80,3 +80,17 @@ def test_the_data_choose_the_response(learned):
     assert (model.response, learned.response) == (truth.response, Response())
     assert len(edge_set(model) ^ edge_set(truth)) <= 3
     assert "Response: logistic, chosen by the data" in model.summary()
+
+
+def test_weak_and_strong_edges_are_told_apart():
+    strengths = {"a": "strong", "b": "weak", "c": "strong", "d": "weak"}
+    edges = [
+        (name, name.upper(), "-", "survival", strength) for name, strength in strengths.items()
+    ]
+    parameters = {"rho_minus": 0.8, "rho_minus_weak": 0.35, "appearance": 0.5, "survival": 0.8}
+    model = learn(survey_of(LabeledDBN(edges, parameters=parameters), 30, 40))
+    assert model.labeled_edges().set_index("source").strength.to_dict() == strengths
+    assert model.parameters.value(Key("rho_minus_weak", "survival")) == pytest.approx(
+        0.35, abs=0.08
+    )
+    assert "harms weakly" in model.summary()

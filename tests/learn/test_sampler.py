@@ -18,11 +18,14 @@ from pgmpy_ldbn.learn.sampler.edges import move_edges
 from pgmpy_ldbn.learn.sampler.hidden import move_hidden
 from pgmpy_ldbn.learn.sampler.problem import Problem
 from pgmpy_ldbn.learn.sampler.state import LEVEL_LOG_ODDS, PATTERN_STRIDE, STRIDES
+from pgmpy_ldbn.learn.sampler.strengths import move_strengths
 from pgmpy_ldbn.learn.settings import Settings
 from pgmpy_ldbn.model.gate import AND, PHASES
 
+SHARE = np.array([0, 0.3, 0, 0.7])  # of weak and strong edges
 
-def start_chain(data, covariates=(), cap=31, knowledge=None, parameters=None):
+
+def start_chain(data, covariates=(), cap=21, knowledge=None, parameters=None):
     survey = read_survey(data, Layout(covariates=covariates))
     model = LabeledDBN(variables=survey.variables, covariates=covariates, parameters=parameters)
     rules = Settings(knowledge=knowledge or Knowledge()).rules(survey.variables, PHASES, cap)
@@ -40,14 +43,15 @@ def offsets(chain, states):
     return total
 
 
-def fit(chain, states, phase, target, labels, leak, gate=None):
+def fit(chain, states, phase, target, labels, leak, gate=None, units=None):
     """The log-likelihood of one target in one phase, for each of the leak levels `leak`."""
     starts = chain.cells.starts
     before, outcome = states[starts], states[starts + 1, target]
     rho_plus, rho_minus, m = chain.likelihood.shared[phase] if gate is None else gate
     level = np.floor(np.reshape(leak, (-1, 1)) + 0.5 + offsets(chain, states)[target])
     own = expit(LEVEL_LOG_ODDS[level.clip(0, 95).astype(int)])
-    plus, minus = (before @ (np.array(labels) == label) for label in (1, 2))
+    units = chain.graph.units[phase, target] if units is None else np.array(units)
+    plus, minus = (before @ ((np.array(labels) == label) * units / 3) for label in (1, 2))
     chance = m * (1 - (1 - own) * (1 - rho_plus) ** plus) * (1 - rho_minus) ** minus
     return np.log(np.where(outcome, chance, 1 - chance)) @ (before[:, target] == phase)
 
@@ -74,11 +78,11 @@ def prior_count(dyad, variables):
     first, second = one[dyad[:2]], one[dyad[2:]]
     if first and second:
         return 0.2 * first * second + 0.3 * first * (dyad[:2] == dyad[2:])
-    return first + second or variables / 2 + dyads.EMPTY_SHARE * variables * (variables - 1) / 2
+    return first + second or 1 + variables / 2 + dyads.EMPTY_SHARE * variables * (variables - 1) / 2
 
 
 def exact_edge_probabilities(chain, obeys):
-    """Over all 3^12 graphs of three variables, with the leaks and dyad frequencies summed out."""
+    """Over all graphs of three variables, with leaks, strengths and dyad frequencies summed out."""
     states, pairs = states_of(chain), [(0, 1), (0, 2), (1, 2)]
     options = list(product(range(3), repeat=4))
     kinds = sorted({min(dyad, mirrored(dyad)) for dyad in options})
@@ -97,10 +101,11 @@ def exact_edge_probabilities(chain, obeys):
         evidence = np.full((3, 3, 3), -np.inf)
         for parents in product(range(3), repeat=3):
             if obeys(phase, target, parents):
-                by_leak = fit(chain, states, phase, target, parents, np.arange(96))
-                evidence[parents] = logsumexp(
-                    by_leak + chain.graph.leak_prior[phase, int(1 in parents)]
-                )
+                prior, terms = chain.graph.leak_prior[phase, int(1 in parents)], []
+                for units in product((1, 3), repeat=3):
+                    by_leak = fit(chain, states, phase, target, parents, np.arange(96), units=units)
+                    terms.append(by_leak + prior + np.log(SHARE[list(units)]).sum())
+                evidence[parents] = logsumexp(terms)
         weight += evidence[tuple(labels[phase, target])]
     posterior = np.exp(weight - logsumexp(weight))
     return np.stack([(labels == label) @ posterior for label in (1, 2)], axis=2)
@@ -131,11 +136,13 @@ def test_edge_probabilities_match_the_enumerated_posterior(options, obeys):
     chain = start_chain(survey_of(chain_web(), 2, 15, seed=3).drop(columns="crab"), **options)
     chain.graph.leak_prior[:] = norm.logpdf(LEVEL_LOG_ODDS, [[1], [-1]], 2) - np.log(6)
     arguments = chain.likelihood, chain.cells, chain.graph, chain.problem.graph_rules, chain.scratch
-    for _ in range(20_000):
+    for _ in range(30_000):
+        chain.graph.share[:] = SHARE
         move_edges(chain.rng, *arguments, chain.tally)
+        move_strengths(chain.rng, *arguments[:3])
     exact = exact_edge_probabilities(chain, obeys)
     assert ((exact > 0.1) & (exact < 0.9)).sum() >= 3  # or the test would be an easy one
-    assert chain.tally / 20_000 == pytest.approx(exact, abs=0.015)
+    assert chain.tally / 30_000 == pytest.approx(exact, abs=0.015)
 
 
 def test_hidden_states_match_the_enumerated_posterior():
@@ -239,7 +246,7 @@ def test_the_running_arrays_stay_true_to_the_state():
         chain.sweep()
     states, graph, problem = states_of(chain), chain.graph, chain.problem
     before, after = states[chain.cells.starts].T, states[chain.cells.starts + 1].T
-    parents = np.where(before, *(np.array(STRIDES)[graph.labels[::-1]] @ before))
+    parents = np.where(before, *((np.array(STRIDES)[graph.labels] * graph.units)[::-1] @ before))
     slots = (before * len(problem.patterns) + problem.pattern) * PATTERN_STRIDE + parents + after
     level = np.take_along_axis(graph.leak.T, before, axis=1) + 0.5 + offsets(chain, states)
     assert (chain.cells.slot == slots).all()

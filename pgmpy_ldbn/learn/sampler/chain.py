@@ -26,12 +26,15 @@ from pgmpy_ldbn.learn.sampler.state import (
     LEVELS_PER_LOGIT,
     PATTERN_STRIDE,
     STRIDES,
+    STRONG,
+    WEAK,
     Cells,
     Factors,
     Graph,
     Likelihood,
     nearest_level,
 )
+from pgmpy_ldbn.learn.sampler.strengths import move_strengths
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class Snapshot:
     """One draw from the posterior, in the sampler's own units."""
 
     edges: Ints  # [edge, (target, phase, source, label)], sorted
+    units: Ints  # [edge]
     leak: Ints  # [phase, variable]
     shared: Floats
     scores: tuple[Floats, ...]  # by learned factor: [group]
@@ -64,7 +68,20 @@ class Chain:
         leak = np.where(fixed_leak < 0, nearest_level(rates), fixed_leak)
         codes = problem.dyads.codes(labels)
         frequency = problem.dyads.counts(codes) * problem.dyads.share
-        self.graph = Graph(labels, codes, frequency, leak, np.zeros((2, 2, LEVELS)))
+        share = np.zeros(STRONG + 1)
+        # A rho that the user has fixed is that of every edge.
+        share[[WEAK, STRONG]] = (
+            (0.05, 0.95) if np.isnan(problem.shared[:, :CEILING]).all() else (0, 1)
+        )
+        self.graph = Graph(
+            labels,
+            np.full_like(labels, STRONG),
+            share,
+            codes,
+            frequency,
+            leak,
+            np.zeros((2, 2, LEVELS)),
+        )
 
         self.history = problem.history._replace(slopes=problem.history.slopes.copy())
         self.hidden = problem.hidden
@@ -74,7 +91,7 @@ class Chain:
         pattern = before.astype(np.int32) * len(problem.patterns) + problem.pattern
         slot = pattern * PATTERN_STRIDE + after
         for phase, target, source in np.argwhere(labels):
-            stride = STRIDES[labels[phase, target, source]]
+            stride = STRONG * STRIDES[labels[phase, target, source]]
             slot[target] += stride * ((before[target] == phase) & (before[source] == 1))
         self.cells = Cells(
             np.pad(states, ((0, 0), (0, -variables % 8))),
@@ -98,6 +115,8 @@ class Chain:
         move_edges(
             rng, likelihood, cells, graph, self.problem.graph_rules, self.scratch, self.tally
         )
+        if graph.share[WEAK]:
+            move_strengths(rng, likelihood, cells, graph)
         move_shared(rng, likelihood, cells, self.histogram)
         move_history(rng, likelihood.table, cells, self.history)
         move_factors(rng, likelihood.table, cells, self.factors)
@@ -135,6 +154,7 @@ class Chain:
         learned = zip(factors.scores, factors.groups, strict=True)
         return Snapshot(
             edges=np.column_stack([*edges, by_target[edges]]),
+            units=graph.units.transpose(1, 0, 2)[edges],
             leak=graph.leak.copy(),
             shared=self.likelihood.shared.copy(),
             scores=tuple(scores[:groups].copy() for scores, groups in learned if groups),

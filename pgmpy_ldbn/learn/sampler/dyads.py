@@ -53,5 +53,5 @@ def classify_dyads(pair_class: Ints) -> Dyads:
         ways[kinds] = np.bincount(kinds)[kinds]
         prior_counts[kinds] = by_code.ravel() * ways[kinds]
     pairs = np.bincount(kind[pair_class[np.triu_indices(variables, 1)], 0], minlength=len(ways))
-    prior_counts[kind[:, 0]] = variables / 2 + EMPTY_SHARE * pairs[kind[:, 0]]
+    prior_counts[kind[:, 0]] = 1 + (1 / max(variables - 1, 1) + EMPTY_SHARE) * pairs[kind[:, 0]]
     return Dyads(pair_class, kind.ravel(), 1 / ways, prior_counts)

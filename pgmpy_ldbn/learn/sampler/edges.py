@@ -13,6 +13,8 @@ from pgmpy_ldbn.learn.sampler.state import (
     FORWARD,
     NONE,
     STRIDES,
+    STRONG,
+    WEAK,
     Cells,
     Graph,
     GraphRules,
@@ -59,11 +61,13 @@ def _open_window(
     phase: int,
     target: int,
 ) -> None:
-    """Each stride splits the levels into disjoint windows; take the one that holds the leak."""
+    """Pick the strength and the leaks to try. A stride splits the levels into windows."""
     leak, stride = (
         graph.leak[phase, target],
         WINDOW_STRIDES[int(rng.random() * len(WINDOW_STRIDES))],
     )
+    weak = graph.share[WEAK] > 0 and rng.random() < min(graph.share[WEAK] + 0.05, 0.5)
+    scratch.units[phase, target] = WEAK if weak else STRONG
     first = leak - leak % (stride * WINDOW) + leak % stride
     for g in range(WINDOW):
         learned = rules.fixed_leak[phase, target] < 0
@@ -83,17 +87,18 @@ def _replace_parent(
 ) -> None:
     """Drop one parent or none, then draw any replacement or none: a move between look-alikes."""
     labels, optional = graph.labels[phase, target], rules.allowed[phase, target, NONE]
+    own, units = graph.units[phase, target], scratch.units[phase, target]
     variables, survival, kept = len(labels), len(likelihood.table) // 2, 0
     for source in range(variables):
-        kept += (labels[source] != NONE) & optional[source]
+        kept += (labels[source] != NONE) & optional[source] & (own[source] == units)
     countdown, dropped, old = int(rng.random() * (kept + 1)), int64(0), int64(NONE)
     for source in range(variables):
-        if labels[source] != NONE and optional[source]:
+        if labels[source] != NONE and optional[source] and own[source] == units:
             if countdown == 0:
                 dropped, old, kept = source, int64(labels[source]), kept - 1
             countdown -= 1
     if old != NONE:
-        _relabel(cells, graph, rules, survival, phase, target, dropped, int64(NONE))
+        _relabel(cells, graph, rules, survival, phase, target, dropped, int64(NONE), units)
     score(likelihood, cells, graph, rules, scratch, phase, target, (dropped, old))
 
     mass, frequency, kind = scratch.mass[phase, target], graph.frequency, rules.dyad_kind
@@ -111,7 +116,7 @@ def _replace_parent(
     label, source = divmod(_pick(rng, mass.reshape(-1)), variables)
     by_leak = scratch.stay[phase, target]
     if label != NONE:
-        _relabel(cells, graph, rules, survival, phase, target, source, label)
+        _relabel(cells, graph, rules, survival, phase, target, source, label, units)
         for g in range(WINDOW):
             by_leak[g] = scratch.weight[(label - 1) * WINDOW + g, source]
     _set_leak(
@@ -172,7 +177,17 @@ def _redraw_dyads(
                     (int64(phase_b), target_b, source_b, b),
                 ):
                     if label != labels[phase, target, source]:
-                        _relabel(cells, graph, rules, survival, phase, target, source, label)
+                        _relabel(
+                            cells,
+                            graph,
+                            rules,
+                            survival,
+                            phase,
+                            target,
+                            source,
+                            label,
+                            scratch.units[phase, target],
+                        )
                         none = int64(NONE)
                         score(likelihood, cells, graph, rules, scratch, phase, target, (none, none))
 
@@ -201,9 +216,10 @@ def _relabel(
     target: int,
     source: int,
     label: int,
+    units: int,
 ) -> None:
     old, before = graph.labels[phase, target, source], rules.dyad_kind[graph.dyad[target, source]]
-    graph.labels[phase, target, source] = label
+    graph.labels[phase, target, source], graph.units[phase, target, source] = label, units
     graph.dyad[target, source] += (label - old) * FORWARD[phase]
     graph.dyad[source, target] += (label - old) * BACKWARD[phase]
     after = rules.dyad_kind[graph.dyad[target, source]]
@@ -211,7 +227,7 @@ def _relabel(
     graph.frequency[after] += rules.dyad_share[after]
 
     states, starts, slots = cells.states, cells.starts, cells.slot[target]
-    change = STRIDES[label] - STRIDES[old]
+    change = (STRIDES[label] - STRIDES[old]) * units
     for t in range(len(slots)):
         present = states[uint32(starts[t]), uint32(source)]
         slots[t] += change * present * ((slots[t] >= survival) == phase)

@@ -73,8 +73,8 @@ def move_hidden(
                 own_slot = slots[variable, after] + flip * (len(table) // 2)
                 for source in range(variables):
                     if states[row, source]:
-                        own_slot += STRIDES[labels[1 - old, variable, source]]
-                        own_slot -= STRIDES[labels[old, variable, source]]
+                        own_slot += _stride(graph, 1 - old, variable, source)
+                        own_slot -= _stride(graph, old, variable, source)
                 rise = float(graph.leak[1, variable] - graph.leak[0, variable])
                 for k in range(len(slopes)):
                     rise += slopes[k, 1] * (features[k, variable, after] - centre[k, variable, 1])
@@ -84,10 +84,10 @@ def move_hidden(
                 count = 1
                 for c in range(family):
                     child = children[c]
-                    label = labels[states[row, child], child, variable]
-                    if label != NONE:
+                    stride = _stride(graph, np.int64(states[row, child]), child, variable)
+                    if stride:
                         changed[count], new_level[count] = child, levels[child, after]
-                        new_slot[count] = slots[child, after] + flip * STRIDES[label]
+                        new_slot[count] = slots[child, after] + flip * stride
                         count += 1
             for c in range(count):
                 if not ready[new_slot[c] >> 1]:
@@ -101,6 +101,11 @@ def move_hidden(
                     slots[variable, before] ^= 1
                 for c in range(count):
                     slots[changed[c], after], levels[changed[c], after] = new_slot[c], new_level[c]
+
+
+@compilable
+def _stride(graph: Graph, phase: int, target: int, source: int) -> int:
+    return STRIDES[graph.labels[phase, target, source]] * graph.units[phase, target, source]
 
 
 @compilable

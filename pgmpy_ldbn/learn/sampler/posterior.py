@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -20,17 +21,21 @@ from pgmpy_ldbn.learn.sampler.state import (
     FORWARD,
     LEVEL_LOG_ODDS,
     LEVELS_PER_LOGIT,
+    MINUS,
     PLUS,
+    STRONG,
+    WEAK,
 )
 from pgmpy_ldbn.model.dynamics import Dynamics
 from pgmpy_ldbn.model.filtering import Draw
 from pgmpy_ldbn.model.forecast import Forecaster
-from pgmpy_ldbn.model.gate import JOINS, Response
+from pgmpy_ldbn.model.gate import JOINS, LABELS, Response
 from pgmpy_ldbn.model.history import HISTORY
 from pgmpy_ldbn.model.parameters import Key, Parameters
 from pgmpy_ldbn.model.record import Convergence, Effects, SiteContexts
 
 IMPUTATIONS = 8
+MIXED = 0.1  # a strength with a smaller share of the edges is not told apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,26 @@ class Posterior:
         labels = np.zeros(self.probability.shape[:3], np.int8)
         labels[tuple(snapshot.edges.T[[1, 0, 2]])] = snapshot.edges[:, 3]
         return labels
+
+    @cached_property
+    def units(self) -> Floats:
+        """[phase, target, source]: each edge's mean strength, in the draws that have it."""
+        total, draws = np.zeros((2, *self.probability.shape[:3]), np.float32)
+        for snapshot in self.snapshots:
+            edges = tuple(snapshot.edges.T[[1, 0, 2]])
+            total[edges] += snapshot.units
+            draws[edges] += 1
+        return np.where(draws > 0, total / np.maximum(draws, 1), STRONG)
+
+    def with_strengths(self, labels: Ints) -> Ints:
+        """A graph with its weak edges marked, where both strengths are clearly in use."""
+        marked = labels.copy()
+        for phase, label in product(range(2), (PLUS, MINUS)):
+            edges = labels[phase] == label
+            weak = edges & (self.units[phase] < (WEAK + STRONG) / 2)
+            if MIXED < weak.sum() / max(edges.sum(), 1) < 1 - MIXED:
+                marked[phase, weak] += len(LABELS)
+        return marked
 
     def edge_costs(self, phase: Ints, target: Ints, source: Ints) -> Floats:
         """[edge, label]: minus the log prior odds given the rest of the graph, averaged."""
@@ -222,7 +247,7 @@ class Posterior:
             ),
             source=source.copy(),
             helps=label == PLUS,
-            rho=snapshot.shared[phase, label - 1],
+            rho=1 - (1 - snapshot.shared[phase, label - 1]) ** (snapshot.units / STRONG),
             leak=np.ascontiguousarray(np.concatenate([leak, switches])),
             ceiling=by_node(np.tile(snapshot.shared[:, CEILING], (variables, 1)), 1),
             covariates=np.arange(variables, variables + covariates),

@@ -21,7 +21,7 @@ STAGES = (20, 40, 80, 160, 320, 640, 1280)  # the last two that were run make th
 SNAPSHOTS_PER_STAGE = 10
 PLAUSIBLE = 0.05  # the Monte Carlo error is the root mean square over edges this probable
 MAX_ERROR = 0.025
-MAX_DISAGREEMENT = 0.2
+MAX_DISAGREEMENT = 0.2  # between chains, on all but the worst 2% of those edges
 # Work is sweeps times Problem.size, per chain. A unit takes about a tenth of a microsecond.
 MAX_WORK = 70_000_000  # beyond the first three stages
 _WORK_PER_TASK = 3_000_000  # so that Ctrl-C is prompt
@@ -81,9 +81,11 @@ def sample(
     for number, sweeps in enumerate(STAGES[1:], 2):
         progress.total += sweeps if convergence else 0
         earlier, latest = latest, run(sweeps)
-        probability, error, disagreement = _pool(earlier, latest)
-        settled = error <= MAX_ERROR and disagreement <= MAX_DISAGREEMENT
-        convergence.append(Convergence(sum(STAGES[:number]), error, disagreement, settled))
+        probability, error, differences = _pool(earlier, latest)
+        settled = error <= MAX_ERROR and np.quantile(differences, 0.98) <= MAX_DISAGREEMENT
+        convergence.append(
+            Convergence(sum(STAGES[:number]), error, float(differences.max()), bool(settled))
+        )
         if settled or (number >= 3 and sum(STAGES[: number + 1]) * problem.size > MAX_WORK):
             break
     snapshots = tuple(snapshot for stage in earlier + latest for snapshot in stage.snapshots)
@@ -107,8 +109,8 @@ def _advance(chain: Chain, stage: _Stage, sweeps: range) -> tuple[Chain, _Stage]
     return chain, stage
 
 
-def _pool(earlier: list[_Stage], latest: list[_Stage]) -> tuple[Floats, float, float]:
-    """The probabilities, their typical Monte Carlo error, and the chains' largest difference."""
+def _pool(earlier: list[_Stage], latest: list[_Stage]) -> tuple[Floats, float, Floats]:
+    """The probabilities, their typical Monte Carlo error, and the chains' differences."""
     sweeps = earlier[0].sweeps + latest[0].sweeps
     by_chain = np.array(
         [
@@ -124,4 +126,4 @@ def _pool(earlier: list[_Stage], latest: list[_Stage]) -> tuple[Floats, float, f
     )
     variance = scatter / ((len(batches) - 1) * sweeps * CHAINS)
     error = np.sqrt(variance / max(plausible.sum(), 5))
-    return probability, float(error), float(np.ptp(by_chain, axis=0).max())
+    return probability, float(error), np.append(np.ptp(by_chain[:, plausible], axis=0), 0)

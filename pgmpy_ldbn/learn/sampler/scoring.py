@@ -37,6 +37,7 @@ class Scratch(NamedTuple):
     present: Floats  # [class, source]: in how many of the class's cells the source is present
     gain: Floats  # [class, (label - 1, leak)]: what one more parent adds to a cell's fit
     weight: Floats  # [(label - 1, leak), source]: with that edge added
+    units: Ints  # [phase, target]: the strength being tried; edges of the other stay put
     window: Ints  # [phase, target, leak]: the levels being tried
     stay: Floats  # [phase, target, leak]: the weights with the parents as they are
     mass: Floats  # [phase, target, label, source]: with that label set, summed over the leak
@@ -53,6 +54,7 @@ class Scratch(NamedTuple):
             present=np.zeros((transitions + 1, width), np.float32),
             gain=np.zeros((transitions + 1, (LABELS - 1) * WINDOW), np.float32),
             weight=np.zeros(((LABELS - 1) * WINDOW, width), np.float32),
+            units=np.zeros((2, variables), np.int64),
             window=np.zeros((2, variables, WINDOW), np.int64),
             stay=np.zeros((2, variables, WINDOW)),
             mass=np.zeros((2, variables, LABELS, variables), np.float32),
@@ -80,8 +82,10 @@ def score(
     window, stay = scratch.window[phase, target], scratch.stay[phase, target]
     weight, mass, gain = scratch.weight, scratch.mass[phase, target], scratch.gain
     leak, variables = graph.leak[phase, target], len(labels)
+    units = scratch.units[phase, target]
+    log_share = math.log(graph.share[units])
     size = _classify(cells, scratch, len(likelihood.table) // 2, phase, target, leak)
-    _fill_gains(likelihood, scratch.classes, size, window, stay, gain)
+    _fill_gains(likelihood, scratch.classes, size, units, window, stay, gain)
 
     helpers = 0
     for source in range(variables):
@@ -93,7 +97,9 @@ def score(
     for g in range(WINDOW):
         stay[g] -= top
         for label in range(1, LABELS):
-            gain[size, (label - 1) * WINDOW + g] = stay[g] + prior[fed | (label == PLUS), window[g]]
+            gain[size, (label - 1) * WINDOW + g] = (
+                stay[g] + log_share + prior[fed | (label == PLUS), window[g]]
+            )
     _multiply(gain[: size + 1], scratch.present[: size + 1], weight)
 
     reference, (source, label) = 0.0, dropped
@@ -113,12 +119,12 @@ def score(
         old = labels[source]
         for label in range(LABELS if old != NONE else 0):
             mass[label, source] = 0
-            if dropped[1] == NONE and label != old:
+            if dropped[1] == NONE and label != old and graph.units[phase, target, source] == units:
                 then_fed = min(helpers - (old == PLUS) + (label == PLUS), 1)
-                change = STRIDES[label] - STRIDES[old]
+                change = (STRIDES[label] - STRIDES[old]) * units
                 mass[label, source] = _relabelled_mass(
                     likelihood, scratch, size, source, change, window, stay, prior[then_fed]
-                )
+                ) / (graph.share[units] if label == NONE else 1.0)
     unchanged = 0.0
     for g in range(WINDOW):
         stay[g] = math.exp(stay[g] + prior[fed, window[g]] - reference)
@@ -175,7 +181,13 @@ def _classify(
 
 @compilable
 def _fill_gains(
-    likelihood: Likelihood, classes: Ints, size: int, window: Ints, fit: Floats, gain: Floats
+    likelihood: Likelihood,
+    classes: Ints,
+    size: int,
+    units: int,
+    window: Ints,
+    fit: Floats,
+    gain: Floats,
 ) -> None:
     """Set `fit[leak]` to the log-likelihood, and `gain` to what each label would add to it."""
     table, ready = likelihood.table, likelihood.ready
@@ -185,8 +197,8 @@ def _fill_gains(
         slot = int64(classes[c, 0])
         # At the cap on parents these run into other slots; such candidates are ruled out later.
         helped, harmed = (
-            min(slot + STRIDES[1], len(table) - 1),
-            min(slot + STRIDES[2], len(table) - 1),
+            min(slot + STRIDES[1] * units, len(table) - 1),
+            min(slot + STRIDES[2] * units, len(table) - 1),
         )
         if not (ready[slot >> 1] and ready[helped >> 1] and ready[harmed >> 1]):
             for needed in (slot, helped, harmed):

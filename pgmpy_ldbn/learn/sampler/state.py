@@ -19,10 +19,11 @@ LEVELS_PER_LOGIT = 6
 LEVEL_LOG_ODDS = (np.arange(LEVELS) - (LEVELS - 1) / 2) / LEVELS_PER_LOGIT
 LEVEL_LEAK = 1 / (1 + np.exp(-LEVEL_LOG_ODDS))
 
-MAX_PARENTS = 31
+WEAK, STRONG = 1, 3  # what one present parent adds to its count
+MAX_PARENTS = 21
 MINUS_STRIDE = 2  # the outcome is a slot's lowest bit
-PLUS_STRIDE = MINUS_STRIDE * (MAX_PARENTS + 1)
-PATTERN_STRIDE = PLUS_STRIDE * (MAX_PARENTS + 1)
+PLUS_STRIDE = MINUS_STRIDE * (MAX_PARENTS * STRONG + 1)
+PATTERN_STRIDE = PLUS_STRIDE * (MAX_PARENTS * STRONG + 1)
 NONE, PLUS, MINUS = range(3)
 STRIDES = (0, PLUS_STRIDE, MINUS_STRIDE)  # by label
 # A dyad's code has a base-3 digit for each phase and direction, then its pair's class.
@@ -56,6 +57,8 @@ class Graph(NamedTuple):
     """The edges and leaks, with their learned priors."""
 
     labels: Ints  # [phase, target, source]
+    units: Ints  # [phase, target, source]: WEAK or STRONG, where there is an edge
+    share: Floats  # [units]: the prior chance of that strength
     dyad: Ints  # [target, source]: the code of all four labels between them
     frequency: Floats  # [kind of dyad]: its count, prior counts included, over its ways
     leak: Ints  # [phase, variable]: a level
@@ -115,7 +118,7 @@ def gate_inputs(shared: Floats, patterns: Ints, slot: int) -> tuple[float, float
         if patterns[pattern, c] != NOT_ACTING:
             multiplier *= shared[phase, FIRST_MULTIPLIER + 2 * c + patterns[pattern, c]]
     no_help, no_harm = 1 - shared[phase, RHO_PLUS], 1 - shared[phase, RHO_MINUS]
-    return no_help**plus, no_harm**minus, multiplier
+    return no_help ** (plus / STRONG), no_harm ** (minus / STRONG), multiplier
 
 
 @compilable
