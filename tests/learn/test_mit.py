@@ -164,6 +164,11 @@ def test_bad_options_are_named(chain, options):
         fit(chain[0], **options)
 
 
+def test_a_continuous_covariate_is_refused(chain):
+    with pytest.raises(ValueError, match="'warmth' cannot be its covariate"):
+        fit(chain[0].assign(warmth=chain[0].time / 7), ["warmth"])
+
+
 def test_score_equals_the_g_test_less_its_quantiles(chain):
     frame = transitions(chain[0])
     frame["kelp"] = frame["kelp"].mask(frame.index % 7 == 0)

@@ -49,6 +49,11 @@ class MITEstimator(SurveyEstimator):
         """
         cap, alpha = check_count(max_indegree, "max_indegree"), check_alpha(alpha)
         survey = self.survey
+        if survey.measures:
+            raise ValueError(
+                f"MIT counts states, so {survey.measures[0]!r} cannot be its covariate. Make it "
+                "binary, leave it out, or use LabeledDBNEstimator."
+            )
         states = np.hstack([survey.states, survey.conditions])
         starts = survey.starts[survey.surveyed[survey.starts]]
         before, after = states[starts], survey.states[starts + 1]
