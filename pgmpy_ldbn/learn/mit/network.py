@@ -18,6 +18,7 @@ from pgmpy_ldbn.model.record import Intake
 from pgmpy_ldbn.model.simulation import format_paths
 from pgmpy_ldbn.model.structure import Edge, is_node
 from pgmpy_ldbn.model.tables import chosen_edges
+from pgmpy_ldbn.model.unrolling import unrolled
 
 
 class MITNetwork(DynamicBayesianNetwork):
@@ -107,17 +108,7 @@ class MITNetwork(DynamicBayesianNetwork):
         """A `DiscreteBayesianNetwork` of n slices, with nodes "name_0" to "name_{n-1}"."""
         if n < 1:
             raise ValueError(f"n must be at least 1 slice; got {n}.")
-        cpds = [
-            _binary_cpd([_flat(name, start + t) for name, t in cpd.variables], cpd.get_values())
-            for time_slice, starts in enumerate([[first], range(first, first + n - 1)])
-            for cpd in self.get_cpds(time_slice=time_slice)
-            for start in starts
-        ]
-        network = DiscreteBayesianNetwork()
-        network.add_nodes_from([cpd.variable for cpd in cpds])
-        network.add_edges_from([(p, cpd.variable) for cpd in cpds for p in cpd.variables[1:]])
-        network.cpds = cpds
-        return network
+        return unrolled(self.get_cpds(time_slice=0), self.get_cpds(time_slice=1), n, first)
 
     def get_constant_bn(self, t_slice: int = 0) -> DiscreteBayesianNetwork:
         """The two slices, with the unconnected nodes that pgmpy's own method fails on."""
