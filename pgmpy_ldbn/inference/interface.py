@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from numbers import Integral
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ from pgmpy_ldbn.inference.reading import Evidence, Given, as_nodes, detection, r
 from pgmpy_ldbn.inference.scenario import UNKNOWN, Scenario
 from pgmpy_ldbn.inference.solver import ENGINES, Accuracy, Solver
 from pgmpy_ldbn.model.network import LabeledDBN
+from pgmpy_ldbn.model.parameters import check_count
 
 Node = tuple[str, int]
 
@@ -147,7 +147,7 @@ class LabeledDBNInference(DBNInference):
         self, n_time_slices: int = 1, evidence: Evidence = None, **given: Unpack[Given]
     ) -> pd.DataFrame:
         """The most probable states of all nodes, by slice, at least up to the last evidence."""
-        slices, solver = _check_count("n_time_slices", n_time_slices), self._solver()
+        slices, solver = check_count(n_time_slices, "n_time_slices", 1), self._solver()
         scenario = read_scenario(self.model, slices, evidence, given)
         states = solver.most_probable(scenario)
         self.accuracy_ = solver.report()
@@ -157,7 +157,7 @@ class LabeledDBNInference(DBNInference):
         self, horizon: int, evidence: Evidence = None, **given: Unpack[Given]
     ) -> pd.DataFrame:
         """P(present) for each node, from slice 0 to `horizon` slices after the last evidence."""
-        scenario, _ = self._ahead(_check_count("horizon", horizon, 0), evidence, given)
+        scenario, _ = self._ahead(check_count(horizon, "horizon", 0), evidence, given)
         solver = self._solver()
         chances = solver.marginals(scenario, np.arange(scenario.forced.size))
         self.accuracy_ = solver.report()
@@ -167,7 +167,7 @@ class LabeledDBNInference(DBNInference):
         self, variable: str, horizon: int, evidence: Evidence = None, **given: Unpack[Given]
     ) -> float:
         """P(absent at least once in the `horizon` slices that follow the last evidence)."""
-        scenario, now = self._ahead(_check_count("horizon", horizon), evidence, given)
+        scenario, now = self._ahead(check_count(horizon, "horizon", 1), evidence, given)
         solver, nodes = self._solver(), [(variable, now + 1 + k) for k in range(horizon)]
         risk = solver.any_absent(scenario, scenario.cells(nodes))
         self.accuracy_ = solver.report()
@@ -184,7 +184,7 @@ class LabeledDBNInference(DBNInference):
             read_scenario(self.model, 1, evidence, given, settle=True),
             self._solver(),
         )
-        shares = long_run_occupancy(solver, scenario, _check_count("horizon", horizon, 4))
+        shares = long_run_occupancy(solver, scenario, check_count(horizon, "horizon", 4))
         self.accuracy_ = solver.report()
         return pd.Series(shares, scenario.names, name="occupancy")
 
@@ -239,12 +239,6 @@ def _check_engine(engine: str) -> str:
     if engine not in ENGINES:
         raise ValueError(f"The engine must be one of {ENGINES}; got {engine!r}.")
     return engine
-
-
-def _check_count(name: str, value: Any, least: int = 1) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number, at least {least}; got {value!r}.")
-    return int(value)
 
 
 def _factors(nodes: list[Node], chances: Floats) -> dict[Node, DiscreteFactor]:

@@ -62,7 +62,9 @@ def detection(model: GatedStructure) -> dict[str, float]:
 
 def as_nodes(variables: Any) -> list[Any]:
     """A list of (variable, slice) pairs, from one or from several."""
-    given = [variables] if is_node(variables) or isinstance(variables, str) else list(variables)
+    given: list[Any] = (
+        [variables] if is_node(variables) or isinstance(variables, str) else list(variables)
+    )
     if not given:
         raise ValueError("Name at least one (variable, slice) pair to ask about.")
     slices = [slice_of(node) for node in given]

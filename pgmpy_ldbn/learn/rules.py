@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from numbers import Integral
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from pgmpy_ldbn.learn.knowledge import Knowledge, KnownEdge
 from pgmpy_ldbn.learn.restoration.program import Constraint, Program
 from pgmpy_ldbn.learn.restoration.solve import solve
 from pgmpy_ldbn.model.gate import LABELS, PHASES
+from pgmpy_ldbn.model.parameters import check_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,9 +124,3 @@ class Rules:
                 )
             labels[phase, target] = solution.choice
         return labels
-
-
-def check_count(value: object, name: str) -> int:
-    if not isinstance(value, Integral) or int(value) < 0:
-        raise ValueError(f"{name} must be a whole number, 0 or more; got {value!r}.")
-    return int(value)

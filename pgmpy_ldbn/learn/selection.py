@@ -9,7 +9,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy.special import expit, logsumexp
 
-from pgmpy_ldbn._arrays import Floats, Ints, distinct_rows
+from pgmpy_ldbn._arrays import Bools, Floats, Ints, distinct_rows
 from pgmpy_ldbn.learn.restoration.program import Constraint, Program, Solution, merge_rows
 from pgmpy_ldbn.learn.restoration.solve import Solver, solve
 from pgmpy_ldbn.learn.sampler.posterior import Posterior
@@ -26,6 +26,7 @@ from pgmpy_ldbn.learn.sampler.state import (
 from pgmpy_ldbn.model.gate import gate
 
 DOUBTFUL = (0.2, 0.6)  # edges less probable are left out, and those more probable are kept
+ALIKE = 0.8  # the correlation from which two sources can stand in for each other
 MAX_DOUBTFUL = 10  # per target and phase
 
 
@@ -46,7 +47,9 @@ def select_graph(posterior: Posterior, solver: Solver, parallel: Parallel) -> Se
     drawn = posterior.labels(posterior.snapshots[-1])
     for node in rules.constraints:
         labels[node] = drawn[node] * kept[node]
-    doubtful = ((best >= DOUBTFUL[0]) | (bound[..., None] & (drawn > 0))) & ~kept
+    doubtful = (
+        _shared_by_look_alikes(best, posterior.cases.before) | (bound[..., None] & (drawn > 0))
+    ) & ~kept
 
     nodes = [(int(phase), int(target)) for phase, target in np.argwhere(doubtful.any(axis=2))]
     builder = _NodeBuilder(posterior, doubtful)
@@ -58,6 +61,19 @@ def select_graph(posterior: Posterior, solver: Solver, parallel: Parallel) -> Se
     for at, (candidates, solution) in zip(nodes, parallel(jobs), strict=True):
         labels[at][candidates], solutions[at] = solution.choice, solution
     return Selection(labels, solutions)
+
+
+def _shared_by_look_alikes(probability: Floats, states: Ints) -> Bools:
+    """[phase, target, source]: the edges that pass one half, alone or with their look-alikes.
+
+    Many unrelated edges of low probability also add up, but most of them are false.
+    """
+    centred = states - states.mean(axis=1, keepdims=True, dtype=np.float32)
+    covariance = centred @ centred.T
+    alike = covariance**2 > ALIKE**2 * np.outer(covariance.diagonal(), covariance.diagonal())
+    np.fill_diagonal(alike, True)
+    plausible = probability * (probability >= DOUBTFUL[0])
+    return (plausible > 0) & (plausible @ alike.astype(np.float32) > 0.5)
 
 
 @dataclass(frozen=True, eq=False)

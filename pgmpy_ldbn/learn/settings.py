@@ -13,8 +13,9 @@ from pgmpy_ldbn.data.frames import as_names
 from pgmpy_ldbn.learn.knowledge import Knowledge
 from pgmpy_ldbn.learn.priors import GraphPrior
 from pgmpy_ldbn.learn.restoration.solve import Solver
-from pgmpy_ldbn.learn.rules import Rules, check_count
+from pgmpy_ldbn.learn.rules import Rules
 from pgmpy_ldbn.model.gate import LABELS, PHASES, Response
+from pgmpy_ldbn.model.parameters import check_count
 
 RESPONSES = {"auto": None, "gate": Response(), "logistic": Response(join="logistic")}
 

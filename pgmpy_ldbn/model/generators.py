@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from numbers import Integral, Real
+from pgmpy_ldbn.model.parameters import check_count
+, Real
 from typing import NamedTuple
 
 import numpy as np
@@ -66,7 +67,7 @@ def block_web(
     signs = helped.astype(int) - harmed
     np.fill_diagonal(signs, 0)
     if max_indegree is not None:
-        _check_count(max_indegree, "max_indegree")
+        check_count(max_indegree, "max_indegree")
         for parents in signs.T:
             parents[rng.permutation(np.flatnonzero(parents))[max_indegree:]] = 0
     return _web(signs, level)
@@ -102,7 +103,7 @@ def k_graph(
     """
     negative = positive if negative is None else negative
     for name, value in {"k": k, "positive": positive, "negative": negative}.items():
-        _check_count(value, name)
+        check_count(value, name)
     rng = np.random.default_rng(seed)
     level = _draw_levels(rng, size, levels)
     for _ in range(_ATTEMPTS):
@@ -127,15 +128,10 @@ def with_random_strengths(
     return varied
 
 
-def _check_count(value: int, name: str) -> None:
-    if not isinstance(value, Integral) or value < 0:
-        raise ValueError(f"{name} must be a whole number, 0 or more; got {value!r}.")
-
-
 def _draw_levels(rng: np.random.Generator, size: int, levels: int) -> Ints:
     """Shuffled, so that the order of the names tells a learner nothing."""
-    _check_count(size, "size")
-    _check_count(levels, "levels")
+    check_count(size, "size")
+    check_count(levels, "levels")
     if not 1 <= levels <= size:
         raise ValueError(f"levels must be from 1 to the size, {size}; got {levels}.")
     return rng.permutation(np.arange(size) % levels)

@@ -22,9 +22,9 @@ from pgmpy_ldbn.learn.sampler.state import (
 )
 
 WINDOW_STRIDES = (1, 3, 12, 12)  # in levels: from fine adjustment to the whole range
-# Two of a pair's four edges, each as (phase, whether it runs backward): an edge with its reverse,
-# then an edge in both phases.
-BLOCKS = ((0, 0, 0, 1), (1, 0, 1, 1), (0, 0, 1, 0), (0, 1, 1, 1))
+# Two of a pair's four edges, each as (phase, whether it runs backward). A sweep takes each edge
+# either with its reverse, or with itself in the other phase.
+RECIPROCAL, BOTH_PHASES = ((0, 0, 0, 1), (1, 0, 1, 1)), ((0, 0, 1, 0), (0, 1, 1, 1))
 
 
 @compiled
@@ -91,7 +91,10 @@ def _replace_parent(
     variables, survival, kept = len(labels), len(likelihood.table) // 2, 0
     for source in range(variables):
         kept += (labels[source] != NONE) & optional[source] & (own[source] == units)
-    countdown, dropped, old = int(rng.random() * (kept + 1)), int64(0), int64(NONE)
+    may_resize = rng.random() < 0.3  # else it only swaps, and skips a target with no parent
+    if not kept + may_resize:
+        return
+    countdown, dropped, old = int(rng.random() * (kept + may_resize)), int64(0), int64(NONE)
     for source in range(variables):
         if labels[source] != NONE and optional[source] and own[source] == units:
             if countdown == 0:
@@ -111,7 +114,7 @@ def _replace_parent(
         mass[NONE, source] = 0
         for label in range(1, LABELS):
             mass[label, source] *= scale and scale * frequency[kind[code + label * FORWARD[phase]]]
-    mass[NONE, target] = none
+    mass[NONE, target] = none * may_resize
 
     label, source = divmod(_pick(rng, mass.reshape(-1)), variables)
     by_leak = scratch.stay[phase, target]
@@ -137,10 +140,10 @@ def _redraw_dyads(
     """Redraw edges two at a time, so that those which the prior ties come and go together."""
     labels, mass, frequency, dyad = graph.labels, scratch.mass, graph.frequency, graph.dyad
     kind, share, survival = rules.dyad_kind, rules.dyad_share, len(likelihood.table) // 2
-    weights = scratch.pair
+    weights, blocks = scratch.pair, RECIPROCAL if rng.random() < 0.7 else BOTH_PHASES
     for one in range(len(dyad)):
         for other in range(one):
-            for phase_a, back_a, phase_b, back_b in BLOCKS:
+            for phase_a, back_a, phase_b, back_b in blocks:
                 target_a, source_a = (other, one) if back_a else (one, other)
                 target_b, source_b = (other, one) if back_b else (one, other)
                 digit_a = BACKWARD[phase_a] if back_a else FORWARD[phase_a]
@@ -159,14 +162,13 @@ def _redraw_dyads(
                         weight *= mass[phase_b, target_b, b, source_b]
                         weights[a * LABELS + b] = weight
                         total += weight
-                half = 0.5 / total  # each edge is in two blocks
                 for label in range(1, LABELS):
                     first = second = 0.0
                     for k in range(LABELS):
                         first += weights[label * LABELS + k]
                         second += weights[k * LABELS + label]
-                    tally[phase_a, target_a, label - 1, source_a] += first * half
-                    tally[phase_b, target_b, label - 1, source_b] += second * half
+                    tally[phase_a, target_a, label - 1, source_a] += first / total
+                    tally[phase_b, target_b, label - 1, source_b] += second / total
 
                 if rng.random() * total < weights[old_a * LABELS + old_b]:
                     continue
