@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from pgmpy_ldbn.model.parameters import check_count
-, Real
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from scipy.special import expit
 
 from pgmpy_ldbn._arrays import Ints
 from pgmpy_ldbn.model.network import LabeledDBN
-from pgmpy_ldbn.model.parameters import check_probability
+from pgmpy_ldbn.model.parameters import check_count, check_probability
 
 Seed = int | np.random.Generator | None
 _ALPHA = 20**-0.5  # as in the 2017 paper's experiments

@@ -44,7 +44,10 @@ def describe_response(model: LabeledDBN) -> str:
         name = f"helped by {response.helps}, {response.join} not harmed by {response.harms}"
     if lead is None:
         return f"Response: {name}."
-    return f"Response: {name}, chosen by the data (logistic leads by {lead:+.1f} standard errors)."
+    race = (
+        f"the logistic one {'leads' if lead > 0 else 'trails'} by {abs(lead):.1f} standard errors"
+    )
+    return f"Response: {name}, chosen by the data ({race})."
 
 
 def _effects(table: pd.DataFrame) -> str:
