@@ -1,0 +1,125 @@
+"""The signed network."""
+
+from collections.abc import Iterable, Sequence
+from textwrap import fill
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import FancyBboxPatch, Rectangle
+from matplotlib.textpath import text_to_path
+
+from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn.learn.comparison import PAIR, Network
+from pgmpy_ldbn.report import style
+from pgmpy_ldbn.report.arrows import Arrow, arc, draw_arrows
+from pgmpy_ldbn.report.edges import (
+    among,
+    has_probabilities,
+    variables_of,
+    weight_name,
+    weighted_edges,
+)
+from pgmpy_ldbn.report.names import chosen, shortened
+from pgmpy_ldbn.report.placement import Band, Levels, levels_of, place_by_level, place_freely
+
+# Lengths are in points, at the size that the plot asks for.
+_GAP, _MARGIN, _KEY_ENTRY, _KEY_HEIGHT, _LEVEL_LABEL = (38, 46), 22, 84, 26, 18
+_MOST_INCHES, _CROWD = 16, 60
+
+
+def plot_network(
+    network: Network | pd.DataFrame,
+    levels: Levels | None = None,
+    *,
+    variables: Iterable[str] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw who helps whom (solid arrows) and who harms whom (dashed, ending in a bar).
+
+    A line is the wider, the more probable its edge. An edge that acts in both phases is drawn once.
+
+    Parameters
+    ----------
+    network : model, or DataFrame with the columns source, target and label
+        A table's `probability` or `frequency` column gives the widths.
+    levels : {variable: number} or TrophicPrior, optional
+        Trophic levels, drawn from the bottom up.
+    variables : list of str, optional
+        Draw only these, and the edges among them.
+    ax : matplotlib Axes, optional
+        By default, a new figure of a size that fits.
+    """
+    names = chosen(variables, variables_of(network))
+    edges = among(weighted_edges(network), names)
+    sources, targets = (pd.Index(names).get_indexer(edges[end]) for end in PAIR)
+    links = np.zeros((len(names), len(names)))
+    links[sources, targets] = 1
+    if levels is None:
+        cells, bands = place_freely(links), list[Band]()
+    else:
+        cells, bands = place_by_level(links, levels_of(levels, names))
+
+    texts = [fill(name, 15) for name in shortened(names)]
+    box = _box_size(texts)
+    pitch = box + _GAP
+    places = cells * pitch
+    weighed = has_probabilities(network) or bool((edges["weight"] < 1).any())
+    key = _key(edges, weight_name(network) if weighed else None)
+    low, high = places.min(axis=0) - box / 2 - _MARGIN, places.max(axis=0) + box / 2 + _MARGIN
+    spare = max(0, len(key) * _KEY_ENTRY + _MARGIN - (high - low)[0]) / 2
+    low, high = low - (spare + _LEVEL_LABEL * bool(bands), _KEY_HEIGHT), high + np.array([spare, 0])
+    ax, scale = _canvas(ax, low, high)
+    font = {"fontsize": style.FONT_SIZE * scale, "color": style.INK, "va": "center"}
+
+    for band in bands:
+        reach = box[1] / 2 + _MARGIN - 2
+        bottom, top = band.first * pitch[1] - reach, band.last * pitch[1] + reach
+        size = high[0] - low[0], top - bottom
+        ax.add_artist(Rectangle((low[0], bottom), *size, fc=style.PALE, lw=0, zorder=0))
+        middle = low[0] + 12, (bottom + top) / 2
+        ax.text(*middle, f"Level {band.level:g}", font, rotation=90, ha="center", color=style.GREY)
+    for place, text in zip(places, texts, strict=True):
+        frame = {"fc": "white", "ec": style.GREY, "lw": 0.7 * scale, "zorder": 2.5}
+        ax.add_artist(FancyBboxPatch(place - box / 2, *box, "round,pad=0,rounding_size=5", **frame))
+        ax.text(*place, text, font, ha="center", parse_math=False)
+
+    # A pair with both signs needs two paths.
+    bends = 1 + 1.5 * edges.groupby(PAIR).cumcount()
+    rows = zip(sources, targets, bends, edges["label"], edges["weight"], strict=True)
+    arrows = [Arrow(arc(places[s], places[t], box, bend), *rest) for s, t, bend, *rest in rows]
+    left = (low[0] + high[0] - len(key) * _KEY_ENTRY) / 2
+    for i, (words, label, weight) in enumerate(key):
+        x, y = left + i * _KEY_ENTRY, low[1] + _KEY_HEIGHT / 2
+        arrows.append(Arrow(np.linspace((x, y), (x + 28, y)), label, weight))
+        ax.text(x + 33, y, words, font)
+    draw_arrows(ax, arrows, scale, heft=1.0 if len(edges) <= _CROWD else 0.75)
+    return ax
+
+
+def _box_size(texts: Sequence[str]) -> Floats:
+    """One size for all, which holds the largest name."""
+    font = FontProperties(size=style.FONT_SIZE)
+    lines = {line for text in texts for line in text.split("\n")}
+    width = max(text_to_path.get_text_width_height_descent(x, font, False)[0] for x in lines)
+    height = 1.2 * style.FONT_SIZE * max(text.count("\n") + 1 for text in texts)
+    return np.array([max(width, 16) + 14, height + 10])
+
+
+def _key(edges: pd.DataFrame, weight: str | None) -> list[tuple[str, str, float]]:
+    """The words, label and weight of each sample arrow."""
+    labels = set(edges["label"])
+    key = [(word, label, 1.0) for label, word in style.SIGN_WORDS.items() if label in labels]
+    if key and weight:
+        key += [(f"{weight[:4]}. {value:g}", key[0][1], value) for value in (0.5, 0.75, 1)]
+    return key
+
+
+def _canvas(ax: Axes | None, low: Floats, high: Floats) -> tuple[Axes, float]:
+    """Axes that show these corners, and the points in one of their units."""
+    size = (high - low) / style.POINTS_PER_INCH
+    ax = style.axes_for(ax, *size * min(1, _MOST_INCHES / size.max()), bare=True)
+    ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
+    ax.set_axis_off()
+    return ax, float(min(style.inches(ax) / size))

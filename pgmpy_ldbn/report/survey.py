@@ -1,0 +1,84 @@
+"""The survey itself, with its gaps."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from pgmpy_ldbn.data.forms import Data
+from pgmpy_ldbn.data.frames import read_survey
+from pgmpy_ldbn.data.limits import MAX_CELLS
+from pgmpy_ldbn.data.survey import BLANK, Layout, Survey
+from pgmpy_ldbn.learn.comparison import Network
+from pgmpy_ldbn.learn.mit.network import MITNetwork
+from pgmpy_ldbn.model.network import LabeledDBN
+from pgmpy_ldbn.report import style
+from pgmpy_ldbn.report.names import chosen, name_ticks, rows_height
+
+# In the order of BLANK, 0 and 1. They differ in lightness, so they survive a print in grey.
+_STATES = {"not observed": "#f0a830", "absent": "#e9eef2", "present": "#17456b"}
+
+
+def as_survey(data: Data | Survey, model: Network | None) -> Survey:
+    """A table, read as the model reads it."""
+    if isinstance(data, Survey):
+        return data
+    if isinstance(model, LabeledDBN):
+        return model.read(data)
+    variables = tuple(model.variables) if isinstance(model, MITNetwork) else None
+    return read_survey(data, Layout(variables=variables))
+
+
+def plot_survey(
+    data: Data | Survey,
+    model: Network | None = None,
+    *,
+    variables: Iterable[str] | None = None,
+    sites: Iterable[str] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw every record: a row for each variable, and the sites' steps side by side.
+
+    Parameters
+    ----------
+    data : DataFrame, path, or an estimator's `survey`
+    model : optional
+        Read the table as this model does. Without it, every column but `site` and `time` is 0/1.
+    variables, sites : list of str, optional
+        Draw only these, in this order.
+    ax : matplotlib Axes, optional
+    """
+    survey = as_survey(data, model)
+    names, places = chosen(variables, survey.variables), chosen(sites, survey.sites, "site")
+    panel = {name: i for i, name in enumerate(places)}
+    panels = np.array([panel.get(name, -1) for name in survey.sites])
+    survey = survey.select(tuple(names)).take(panels[survey.site] >= 0)
+    first, steps = survey.step.min(), int(np.ptp(survey.step)) + 1
+    if len(names) * len(places) * steps > MAX_CELLS:
+        raise ValueError(
+            f"{len(names):,} variables at {len(places):,} sites over {steps:,} steps are too many "
+            "to draw. Choose fewer with variables= or sites=."
+        )
+    grid = np.full((len(names), len(places) * steps), BLANK, np.int8)
+    grid[:, panels[survey.site] * steps + survey.step - first] = survey.states.T
+
+    ax = style.axes_for(ax, 9.5, 1.4 + rows_height(len(names), 0.2))
+    edges = first - 0.5, first - 0.5 + grid.shape[1], len(names) - 0.5, -0.5
+    colours = ListedColormap(list(_STATES.values()))
+    ax.imshow(grid, colours, vmin=BLANK, vmax=1, aspect="auto", interpolation="none", extent=edges)
+    ax.hlines(np.arange(1, len(names)) - 0.5, *edges[:2], "white", lw=min(1.5, 40 / len(names)))
+    ax.spines[:].set_visible(False)
+    name_ticks(ax.yaxis, names)
+    if len(places) == 1:
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        style.name_axes(ax, "Step")
+    else:
+        starts = edges[0] + steps * np.arange(len(places))
+        ax.vlines(starts[1:], *edges[2:], "white", lw=min(3, 50 / len(places)))
+        name_ticks(ax.xaxis, places, starts + steps / 2)
+        style.name_axes(ax, f"Site, each over {steps:,} steps")
+    style.key_above(ax, [Patch(fc=colour, label=word) for word, colour in _STATES.items()][::-1])
+    return ax
