@@ -26,6 +26,17 @@ if TYPE_CHECKING:
     from pgmpy_ldbn.model.generators import k_graph as k_graph
     from pgmpy_ldbn.model.generators import with_random_strengths as with_random_strengths
     from pgmpy_ldbn.model.network import LabeledDBN as LabeledDBN
+    from pgmpy_ldbn.report.convergence import plot_convergence as plot_convergence
+    from pgmpy_ldbn.report.export import to_dot as to_dot
+    from pgmpy_ldbn.report.export import to_graphml as to_graphml
+    from pgmpy_ldbn.report.export import to_networkx as to_networkx
+    from pgmpy_ldbn.report.forecast import plot_forecast as plot_forecast
+    from pgmpy_ldbn.report.matrix import plot_edge_probabilities as plot_edge_probabilities
+    from pgmpy_ldbn.report.network import plot_network as plot_network
+    from pgmpy_ldbn.report.page import render_report as render_report
+    from pgmpy_ldbn.report.page import write_report as write_report
+    from pgmpy_ldbn.report.recovery import plot_precision_recall as plot_precision_recall
+    from pgmpy_ldbn.report.survey import plot_survey as plot_survey
 
 # pgmpy takes seconds to import, so each name is loaded on first use.
 _HOMES = {
@@ -47,10 +58,21 @@ _HOMES = {
     "from_samples": "data.reshape",
     "join_covariates": "data.joins",
     "k_graph": "model.generators",
+    "plot_convergence": "report.convergence",
+    "plot_edge_probabilities": "report.matrix",
+    "plot_forecast": "report.forecast",
+    "plot_network": "report.network",
+    "plot_precision_recall": "report.recovery",
+    "plot_survey": "report.survey",
     "precision_recall": "learn.comparison",
     "precision_recall_curve": "learn.comparison",
     "read_table": "data.files",
+    "render_report": "report.page",
+    "to_dot": "report.export",
+    "to_graphml": "report.export",
+    "to_networkx": "report.export",
     "with_random_strengths": "model.generators",
+    "write_report": "report.page",
 }
 __all__ = list(_HOMES)
 

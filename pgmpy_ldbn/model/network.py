@@ -9,6 +9,7 @@ from functools import partial
 from os import PathLike
 from typing import Any, Self
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 from pgmpy.factors.discrete import TabularCPD
@@ -239,3 +240,26 @@ class LabeledDBN(GatedStructure):
         hidden = set() if include_latents else {node.node for node in self.latents}
         shown = [i for i, name in enumerate(names) if name not in hidden]
         return simulation.format_paths(paths[:, :, shown], [names[i] for i in shown], return_format)
+
+    def to_networkx(self) -> nx.MultiDiGraph:
+        """The graph over the variables. Its edges carry the columns of `labeled_edges`."""
+        from pgmpy_ldbn.report.export import to_networkx
+
+        return to_networkx(self)
+
+    def to_graphml(self, path: str | PathLike[str] | None = None) -> str:
+        """The graph over the variables as GraphML, also written to `path` if there is one."""
+        from pgmpy_ldbn.report.export import to_graphml
+
+        return to_graphml(self, path)
+
+    def to_dot(self, path: str | PathLike[str] | None = None) -> str:
+        """The graph over the variables for Graphviz, also written to `path` if there is one."""
+        from pgmpy_ldbn.report.export import to_dot
+
+        return to_dot(self, path)
+
+    def _repr_html_(self) -> str:
+        from pgmpy_ldbn.report.page import render_display
+
+        return render_display(self)

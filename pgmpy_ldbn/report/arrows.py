@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
 from pgmpy_ldbn._arrays import Floats
-from pgmpy_ldbn.report.style import SIGN_COLOURS
+from pgmpy_ldbn.report.style import SIGN_COLOURS, line_width
 
 _TURN = np.array([[0, -1], [1, 0]])
 _ROUND = np.linspace(0, 2 * np.pi, 16, endpoint=False)
@@ -47,8 +47,7 @@ def draw_arrows(ax: Axes, arrows: Sequence[Arrow], scale: float, heft: float = 1
         shafts.append(np.vstack([shaft[:-1:8], shaft[-1]]))
         heads.append(tip + outline @ np.array([ahead, ahead @ _TURN]))
     colours = [SIGN_COLOURS[arrow.label] for arrow in arrows]
-    # Squared, so that the widths of 0.5 and 1, between which most edges lie, are far apart.
-    widths = [scale * heft * (0.35 + 2 * np.nan_to_num(arrow.weight) ** 2) for arrow in arrows]
+    widths = [scale * heft * line_width(np.nan_to_num(arrow.weight)) for arrow in arrows]
     dashes = [_DASHES[arrow.label] for arrow in arrows]
     if arrows:
         ax.add_collection(LineCollection(shafts, colors=colours, lw=widths, linestyles=dashes))

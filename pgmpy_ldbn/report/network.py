@@ -25,7 +25,7 @@ from pgmpy_ldbn.report.names import chosen, shortened
 from pgmpy_ldbn.report.placement import Band, Levels, levels_of, place_by_level, place_freely
 
 # Lengths are in points, at the size that the plot asks for.
-_GAP, _MARGIN, _KEY_ENTRY, _KEY_HEIGHT, _LEVEL_LABEL = (38, 46), 22, 84, 26, 18
+_GAP, _MARGIN, _KEY_ENTRY, _KEY_HEIGHT, _LEVEL_LABEL = (38, 46), 22, 82, 26, 18
 _MOST_INCHES, _CROWD = 16, 60
 
 
@@ -112,7 +112,7 @@ def _key(edges: pd.DataFrame, weight: str | None) -> list[tuple[str, str, float]
     labels = set(edges["label"])
     key = [(word, label, 1.0) for label, word in style.SIGN_WORDS.items() if label in labels]
     if key and weight:
-        key += [(f"{weight[:4]}. {value:g}", key[0][1], value) for value in (0.5, 0.75, 1)]
+        key += [(f"{weight[:4]}. {value:g}", key[0][1], value) for value in (0.5, 1)]
     return key
 
 

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 # Okabe and Ito's colours, which stay distinct under colour blindness.
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
 COLOURS = (BLUE, VERMILION, GREEN, "#cc79a7", "#e69f00", "#56b4e9")
+DASHES = ("-", "--", "-.", ":")
 INK, GREY, PALE = "#1f2933", "#6b7580", "#f1f4f6"
 SIGN_COLOURS = {"+": BLUE, "-": VERMILION, "?": GREY}
 SIGN_WORDS = {"+": "helps", "-": "harms", "?": "affects"}
@@ -49,6 +50,11 @@ def inches(ax: Axes) -> tuple[float, float]:
     """The width and height that the axes have now."""
     box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
     return box.width / ax.figure.dpi, box.height / ax.figure.dpi
+
+
+def line_width(probability: float) -> float:
+    """In points. Squared, to tell 0.5 from 1, between which most edges lie."""
+    return 0.35 + 2 * probability**2
 
 
 def name_axes(ax: Axes, x: str, y: str = "") -> None:

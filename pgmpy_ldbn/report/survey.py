@@ -77,7 +77,7 @@ def plot_survey(
         style.name_axes(ax, "Step")
     else:
         starts = edges[0] + steps * np.arange(len(places))
-        ax.vlines(starts[1:], *edges[2:], "white", lw=min(3, 50 / len(places)))
+        ax.vlines(starts[1:], *edges[2:], "white", lw=min(5, 60 / len(places)))
         name_ticks(ax.xaxis, places, starts + steps / 2)
         style.name_axes(ax, f"Site, each over {steps:,} steps")
     style.key_above(ax, [Patch(fc=colour, label=word) for word, colour in _STATES.items()][::-1])

@@ -1,0 +1,28 @@
+"""Draw the pictures in docs/figures from kelp_forest.csv."""
+
+from pathlib import Path
+
+from pgmpy_ldbn import LabeledDBNEstimator, LabeledDBNInference, plot_forecast, plot_network
+
+LEVELS = [
+    ["giant kelp", "red algae", "plankton"],
+    ["purple urchin", "red abalone", "turban snail", "mussel"],
+    ["sea otter", "ochre star", "rock crab"],
+    ["sheephead"],
+]
+
+if __name__ == "__main__":
+    examples = Path(__file__).resolve().parent
+    figures = examples.parent / "docs" / "figures"
+    model = LabeledDBNEstimator(examples / "kelp_forest.csv", covariates=["protected"]).estimate()
+
+    levels = {name: level for level, names in enumerate(LEVELS) for name in names}
+    plot_network(model, levels).figure.savefig(figures / "network.png", dpi=200)
+
+    inference, shown = LabeledDBNInference(model), ["sea otter", "purple urchin", "giant kelp"]
+    scenarios = {
+        "otters kept": inference.forecast(10, do={"sea otter": 1}),
+        "otters removed": inference.forecast(10, do={"sea otter": 0}),
+    }
+    ax = plot_forecast(scenarios, variables=shown, n_sites=50)
+    ax.figure.savefig(figures / "forecast.png", dpi=130)
