@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
 from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn.report.routing import TURN_RIGHT
 from pgmpy_ldbn.report.style import SIGN_COLOURS, line_width
 
-_TURN = np.array([[0, -1], [1, 0]])
 _ROUND = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 # Outlines in points, along the arrow and across it, with the tip at the origin.
 _HEADS = {
@@ -19,22 +19,12 @@ _HEADS = {
     "?": 3.2 * np.column_stack([np.cos(_ROUND) - 1, np.sin(_ROUND)]),
 }
 _DASHES = {"+": "solid", "-": (0, (3, 1.2)), "?": (0, (1, 1.2))}
-_BEND, _MOST_BEND, _CLEARANCE = 0.14, 55.0, 2.5
 
 
 class Arrow(NamedTuple):
     path: Floats  # [point, (x, y)]
     label: str
     weight: float
-
-
-def arc(start: Floats, end: Floats, box: Floats, bend: float = 1.0) -> Floats:
-    """A path between the rims of two boxes. It bends right, so the way back has its own."""
-    along, chord = np.linspace(0, 1, 161)[:, None], end - start
-    aside = chord @ _TURN * bend * min(_BEND, _MOST_BEND / np.hypot(*chord))
-    path = start + along * chord + 2 * along * (1 - along) * aside + aside * 4 / np.hypot(*aside)
-    outside = [(abs(path - centre) > box / 2 + _CLEARANCE).any(axis=1) for centre in (start, end)]
-    return path[outside[0] & outside[1]]
 
 
 def draw_arrows(ax: Axes, arrows: Sequence[Arrow], scale: float, heft: float = 1.0) -> None:
@@ -45,7 +35,7 @@ def draw_arrows(ax: Axes, arrows: Sequence[Arrow], scale: float, heft: float = 1
         shaft = path[np.hypot(*(path - tip).T) >= -0.8 * outline[:, 0].min()]
         ahead = (tip - shaft[-1]) / np.hypot(*(tip - shaft[-1]))
         shafts.append(np.vstack([shaft[:-1:8], shaft[-1]]))
-        heads.append(tip + outline @ np.array([ahead, ahead @ _TURN]))
+        heads.append(tip + outline @ np.array([ahead, ahead @ TURN_RIGHT]))
     colours = [SIGN_COLOURS[arrow.label] for arrow in arrows]
     widths = [scale * heft * line_width(np.nan_to_num(arrow.weight)) for arrow in arrows]
     dashes = [_DASHES[arrow.label] for arrow in arrows]

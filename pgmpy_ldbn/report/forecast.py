@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from pgmpy_ldbn.learn.rules import check_count
 from pgmpy_ldbn.report import style
 from pgmpy_ldbn.report.names import chosen, name_ticks, rows_height
 
-Forecast = pd.DataFrame | Sequence[pd.DataFrame]
+Forecast: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame]
 
 _LANE = 0.76  # the share of a variable's row that runs from 0 to 1
 _TAILS = np.array([0.05, 0.95])

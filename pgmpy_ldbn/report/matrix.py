@@ -65,7 +65,7 @@ def plot_edge_probabilities(
     style.name_axes(ax, "Target", "Source")
 
     bar = ax.figure.colorbar(image, ax=ax, shrink=min(0.7, 3 / side), pad=0.02)
-    words = ["1, harms", "0.5", "0", "0.5", "1, helps"]
-    bar.set_ticks([-1, -0.5, 0, 0.5, 1], labels=words, fontsize=style.FONT_SIZE)
-    bar.set_label(weight_name(network).capitalize(), fontsize=style.FONT_SIZE, labelpad=-14)
+    ticks = np.linspace(-1, 1, 5)
+    bar.set_ticks(list(ticks), labels=[f"{abs(x):g}" for x in ticks], fontsize=style.FONT_SIZE)
+    bar.set_label(f"← harms     {weight_name(network)}     helps →", fontsize=style.FONT_SIZE)
     return ax

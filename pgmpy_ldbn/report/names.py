@@ -12,7 +12,7 @@ from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.data.frames import as_names
 from pgmpy_ldbn.report.style import FONT_SIZE, POINTS_PER_INCH, inches
 
-_LONGEST, _SMALLEST_FONT = 36, 4.0
+_LONGEST, _SMALLEST_FONT = 40, 4.0
 
 
 def shortened(names: Iterable[object], longest: int = _LONGEST) -> list[str]:

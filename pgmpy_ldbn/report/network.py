@@ -1,6 +1,7 @@
 """The signed network."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from textwrap import fill
 
 import numpy as np
@@ -13,7 +14,7 @@ from matplotlib.textpath import text_to_path
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.learn.comparison import PAIR, Network
 from pgmpy_ldbn.report import style
-from pgmpy_ldbn.report.arrows import Arrow, arc, draw_arrows
+from pgmpy_ldbn.report.arrows import Arrow, draw_arrows
 from pgmpy_ldbn.report.edges import (
     among,
     has_probabilities,
@@ -23,10 +24,11 @@ from pgmpy_ldbn.report.edges import (
 )
 from pgmpy_ldbn.report.names import chosen, shortened
 from pgmpy_ldbn.report.placement import Band, Levels, levels_of, place_by_level, place_freely
+from pgmpy_ldbn.report.routing import route
 
 # Lengths are in points, at the size that the plot asks for.
-_GAP, _MARGIN, _KEY_ENTRY, _KEY_HEIGHT, _LEVEL_LABEL = (38, 46), 22, 82, 26, 18
-_MOST_INCHES, _CROWD = 16, 60
+_GAP, _MARGIN, _KEY_ENTRY, _KEY_HEIGHT, _LEVEL_LABEL = (42, 50), 22, 84, 26, 18
+_MOST_INCHES, _CROWD = 20, 60
 
 
 def plot_network(
@@ -61,13 +63,15 @@ def plot_network(
     else:
         cells, bands = place_by_level(links, levels_of(levels, names))
 
-    texts = [fill(name, 15) for name in shortened(names)]
+    texts = [_wrapped(name) for name in shortened(names)]
     box = _box_size(texts)
     pitch = box + _GAP
     places = cells * pitch
+    paths = route(places, box, sources, targets)
     weighed = has_probabilities(network) or bool((edges["weight"] < 1).any())
     key = _key(edges, weight_name(network) if weighed else None)
-    low, high = places.min(axis=0) - box / 2 - _MARGIN, places.max(axis=0) + box / 2 + _MARGIN
+    drawn = np.vstack([places - box / 2 - _MARGIN, places + box / 2 + _MARGIN, *paths])
+    low, high = drawn.min(axis=0) - 3, drawn.max(axis=0) + 3
     spare = max(0, len(key) * _KEY_ENTRY + _MARGIN - (high - low)[0]) / 2
     low, high = low - (spare + _LEVEL_LABEL * bool(bands), _KEY_HEIGHT), high + np.array([spare, 0])
     ax, scale = _canvas(ax, low, high)
@@ -80,15 +84,13 @@ def plot_network(
         ax.add_artist(Rectangle((low[0], bottom), *size, fc=style.PALE, lw=0, zorder=0))
         middle = low[0] + 12, (bottom + top) / 2
         ax.text(*middle, f"Level {band.level:g}", font, rotation=90, ha="center", color=style.GREY)
-    for place, text in zip(places, texts, strict=True):
-        frame = {"fc": "white", "ec": style.GREY, "lw": 0.7 * scale, "zorder": 2.5}
-        ax.add_artist(FancyBboxPatch(place - box / 2, *box, "round,pad=0,rounding_size=5", **frame))
-        ax.text(*place, text, font, ha="center", parse_math=False)
+    # An edge that has to pass behind a box shows faintly through it.
+    frame = partial(FancyBboxPatch, fc=(1, 1, 1, 0.85), ec=style.GREY, lw=0.7 * scale, zorder=2.5)
+    for (x, y), text in zip(places, texts, strict=True):
+        ax.add_artist(frame((x, y) - box / 2, box[0], box[1], "round,pad=0,rounding_size=5"))
+        ax.text(x, y, text, font, ha="center", parse_math=False)
 
-    # A pair with both signs needs two paths.
-    bends = 1 + 1.5 * edges.groupby(PAIR).cumcount()
-    rows = zip(sources, targets, bends, edges["label"], edges["weight"], strict=True)
-    arrows = [Arrow(arc(places[s], places[t], box, bend), *rest) for s, t, bend, *rest in rows]
+    arrows = list(map(Arrow, paths, edges["label"], edges["weight"]))
     left = (low[0] + high[0] - len(key) * _KEY_ENTRY) / 2
     for i, (words, label, weight) in enumerate(key):
         x, y = left + i * _KEY_ENTRY, low[1] + _KEY_HEIGHT / 2
@@ -96,6 +98,12 @@ def plot_network(
         ax.text(x + 33, y, words, font)
     draw_arrows(ax, arrows, scale, heft=1.0 if len(edges) <= _CROWD else 0.75)
     return ax
+
+
+def _wrapped(name: str) -> str:
+    """In short lines, which widen to keep a long genus whole."""
+    longest = max(map(len, name.split(" ")))
+    return fill(name, min(max(longest, 15), 20))
 
 
 def _box_size(texts: Sequence[str]) -> Floats:

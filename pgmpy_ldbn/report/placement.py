@@ -1,20 +1,21 @@
-"""Where the variables of a network go. Each takes a cell of a grid, so no two overlap."""
+"""Where the variables of a network go. Each has a cell to itself, so no two overlap."""
 
 from collections.abc import Mapping, Sequence
 from math import ceil, sqrt
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
+from scipy.optimize import isotonic_regression, linear_sum_assignment
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
 
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.learn.priors import TrophicPrior
 
-Levels = Mapping[str, float] | pd.Series | TrophicPrior
+Levels: TypeAlias = Mapping[str, float] | pd.Series | TrophicPrior
 
 _MOST_BANDS, _SWEEPS = 8, 12
 
@@ -42,10 +43,12 @@ def place_freely(links: Floats) -> Floats:
     steps = shortest_path(links, directed=False, unweighted=True)
     # Separate parts keep just far enough apart to look separate.
     steps[np.isinf(steps)] = 1 + 0.6 * steps[np.isfinite(steps)].max()
-    layout = nx.kamada_kawai_layout(nx.empty_graph(size), dict(enumerate(map(_by_number, steps))))
+    distances = {i: dict(enumerate(row)) for i, row in enumerate(steps)}
+    with threadpool_limits(1):  # on matrices this small, threads only wait for each other
+        layout = nx.kamada_kawai_layout(nx.empty_graph(size), distances)
     wanted = np.array(list(layout.values()))
-    columns = ceil(sqrt(1.5 * size))
-    cells = _cells(columns, ceil(1.7 * size / columns))
+    columns = ceil(sqrt(1.2 * size))
+    cells = _cells(columns, ceil(1.6 * size / columns))
     wanted = (wanted - wanted.mean(axis=0)) / np.ptp(wanted, axis=0).clip(min=1e-6)
     return _nearest(wanted * np.ptp(cells, axis=0) + cells.mean(axis=0), cells)
 
@@ -69,11 +72,18 @@ def place_by_level(links: Floats, levels: Floats) -> tuple[Floats, list[Band]]:
     for _ in range(_SWEEPS):
         for members, cells in groups:
             places[members] = _nearest(pull[members] @ places, cells)
+    if first == len(bands):
+        for _ in range(_SWEEPS):
+            for members in levels == values[:, None]:
+                places[members, 0] = _spaced(pull[members] @ places[:, 0], columns)
     return places, bands
 
 
-def _by_number(values: Floats) -> dict[int, float]:
-    return dict(enumerate(values))
+def _spaced(wanted: Floats, columns: int) -> Floats:
+    """The nearest places in a row that are a cell apart. Off the grid, a hub can be centred."""
+    order = np.argsort(wanted, kind="stable")
+    slack = isotonic_regression(wanted[order] - np.arange(len(order))).x
+    return (slack.clip(0, columns - len(order) + 0.5) + np.arange(len(order)))[np.argsort(order)]
 
 
 def _cells(columns: int, rows: int) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import cycle
+from typing import TypeAlias
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -13,7 +14,7 @@ from pgmpy_ldbn.report import style
 from pgmpy_ldbn.report.edges import candidates, weighted_edges
 from pgmpy_ldbn.report.names import shortened
 
-Learned = Network | pd.DataFrame
+Learned: TypeAlias = Network | pd.DataFrame
 
 _ROWS = {"all": "signed edges", "+": "helps", "-": "harms", "unsigned": "pairs of any sign"}
 

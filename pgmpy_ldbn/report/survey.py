@@ -19,7 +19,7 @@ from pgmpy_ldbn.report import style
 from pgmpy_ldbn.report.names import chosen, name_ticks, rows_height
 
 # In the order of BLANK, 0 and 1. They differ in lightness, so they survive a print in grey.
-_STATES = {"not observed": "#f0a830", "absent": "#e9eef2", "present": "#17456b"}
+_STATES = {"not observed": "#f0a830", "absent": "#dbe3ea", "present": "#17456b"}
 
 
 def as_survey(data: Data | Survey, model: Network | None) -> Survey:
@@ -62,8 +62,12 @@ def plot_survey(
             f"{len(names):,} variables at {len(places):,} sites over {steps:,} steps are too many "
             "to draw. Choose fewer with variables= or sites=."
         )
-    grid = np.full((len(names), len(places) * steps), BLANK, np.int8)
-    grid[:, panels[survey.site] * steps + survey.step - first] = survey.states.T
+    # Sites stand apart by columns of their own, since a rule between them would hide records.
+    gutter = 1 + len(places) * steps // 200
+    stride = steps + gutter
+    grid = np.full((len(names), len(places) * stride - gutter), BLANK, np.float32)
+    grid[:, np.arange(grid.shape[1]) % stride >= steps] = np.nan
+    grid[:, panels[survey.site] * stride + survey.step - first] = survey.states.T
 
     ax = style.axes_for(ax, 9.5, 1.4 + rows_height(len(names), 0.2))
     edges = first - 0.5, first - 0.5 + grid.shape[1], len(names) - 0.5, -0.5
@@ -76,9 +80,7 @@ def plot_survey(
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
         style.name_axes(ax, "Step")
     else:
-        starts = edges[0] + steps * np.arange(len(places))
-        ax.vlines(starts[1:], *edges[2:], "white", lw=min(5, 60 / len(places)))
-        name_ticks(ax.xaxis, places, starts + steps / 2)
+        name_ticks(ax.xaxis, places, edges[0] + stride * np.arange(len(places)) + steps / 2)
         style.name_axes(ax, f"Site, each over {steps:,} steps")
     style.key_above(ax, [Patch(fc=colour, label=word) for word, colour in _STATES.items()][::-1])
     return ax
