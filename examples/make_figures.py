@@ -21,8 +21,8 @@ if __name__ == "__main__":
 
     inference, shown = LabeledDBNInference(model), ["sea otter", "purple urchin", "giant kelp"]
     scenarios = {
-        "otters kept": inference.forecast(10, do={"sea otter": 1}),
-        "otters removed": inference.forecast(10, do={"sea otter": 0}),
+        "kelp kept": inference.forecast(10, do={"giant kelp": 1}),
+        "kelp removed": inference.forecast(10, do={"giant kelp": 0}),
     }
     ax = plot_forecast(scenarios, variables=shown, n_sites=50)
     ax.figure.savefig(figures / "forecast.png", dpi=130)

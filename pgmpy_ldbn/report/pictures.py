@@ -35,7 +35,7 @@ def network_picture(model: Network, levels: Levels | None) -> Picture | None:
         address = as_image(plot_network, model, levels, variables=names)
     else:
         address, names = as_image(plot_network, drawn, levels), linked(drawn)
-    cut = _cut(variables=(len(names), len(model.variables)), links=(len(drawn), len(edges)))
+    cut = _cut(variables=(len(names), len(model.variables)), arrows=(len(drawn), len(edges)))
     return Picture(address, cut)
 
 
