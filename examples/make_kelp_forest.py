@@ -1,4 +1,4 @@
-"""Make kelp_forest.csv, a simulated survey, and kelp_forest_edges.csv, the web behind it."""
+"""Make kelp_forest.csv, a simulated survey, and the tables that describe the web behind it."""
 
 from pathlib import Path
 
@@ -46,8 +46,23 @@ def survey(model: LabeledDBN, seed: int = 0) -> pd.DataFrame:
     return data.assign(site=[f"reef {n + 1:02}" for n in data.site], time=data.time + FIRST_YEAR)
 
 
-if __name__ == "__main__":
-    folder, web = Path(__file__).parent, kelp_forest()
-    survey(web).to_csv(folder / "kelp_forest.csv", index=False)
+def trophic_level(name: str) -> int:
+    """0 for a species that eats nothing, and else one above its highest food."""
+    return max((trophic_level(food) + 1 for food, eater in MEALS if eater == name), default=0)
+
+
+def tables() -> dict[str, pd.DataFrame]:
+    web = kelp_forest()
     edges = web.labeled_edges().drop(columns="probability")
-    edges.to_csv(folder / "kelp_forest_edges.csv", index=False)
+    levels = {"species": web.variables, "level": map(trophic_level, web.variables)}
+    return {
+        "kelp_forest.csv": survey(web),
+        "kelp_forest_edges.csv": edges,
+        "kelp_forest_levels.csv": pd.DataFrame(levels),
+        "kelp_forest_known.csv": edges.query("target == 'sea otter'"),
+    }
+
+
+if __name__ == "__main__":
+    for file, table in tables().items():
+        table.to_csv(Path(__file__).with_name(file), index=False, lineterminator="\n")

@@ -3,60 +3,95 @@
 from __future__ import annotations
 
 import argparse
-import sys
-from pathlib import Path
+import shlex
+from typing import TYPE_CHECKING, Any
 
-from pgmpy_ldbn.cli import reading
+from pgmpy_ldbn.cli import knowledge, methods, output, reading, values
 
+if TYPE_CHECKING:
+    from pgmpy_ldbn.learn.intake import SurveyEstimator
 
-def add_command(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
-    learn = commands.add_parser(
-        "learn",
-        help="learn a signed network from a survey",
-        description="Print the edges, and write them to DIR/edges.csv.",
-        epilog="example: ldbn learn examples/kelp_forest.csv --covariate protected --out results",
-    )
-    learn.set_defaults(run=_learn)
-    add = learn.add_argument
-    add("--out", type=Path, metavar="DIR", help="the folder for edges.csv")
-    add("--overwrite", action="store_true", help="replace earlier results in DIR")
-
-    reading.add_options(learn)
-
-    add = learn.add_argument_group("learning").add_argument
-    add("--max-indegree", type=int, metavar="N", help="the most parents per variable and phase")
-    add("--solver", default="auto", help="auto (default) or mip")
-    add("--seed", type=int, default=0, help="default: 0")
-    add("--jobs", type=int, default=-1, metavar="N", help="threads; default: all cores")
-    add("--quiet", action="store_true", help="show no progress bar")
+SUMMARY = "learn a signed network from a survey"
+USAGE = "FILE"
+DESCRIPTION = """Print the edges. With --out, write edges.csv, model.json and report.html.
+MIT has no model.json, and a consensus has only edges.csv."""
+EXAMPLES = """examples:
+  ldbn learn examples/kelp_forest.csv --covariate protected --out results
+  ldbn learn examples/kelp_forest.csv --covariate protected --hold-out steps --fdr 0.05
+  ldbn learn examples/kelp_forest.csv --covariate protected \\
+      --levels examples/kelp_forest_levels.csv --require examples/kelp_forest_known.csv
+  ldbn learn examples/kelp_forest.csv --covariate protected --method published --per-site"""
+_FILES = ("edges.csv", "model.json", "report.html")
 
 
-def _learn(args: argparse.Namespace) -> None:
-    output = args.out / "edges.csv" if args.out else None
-    if output is not None and output.exists():
-        if any(map(output.samefile, reading.input_files(args))):
-            raise ValueError(f"{output} is an input. Choose another folder with --out.")
-        if not args.overwrite:
-            raise ValueError(f"{output} exists. Pass --overwrite, or choose another folder.")
+def add_options(parser: argparse.ArgumentParser) -> None:
+    output.add_options(parser, "DIR", "the folder for the results")
+    add = parser.add_argument_group("which edges to trust").add_argument
+    add("--fdr", type=values.share, metavar="Q", help="list edges up to this share of false ones")
+    add("--hold-out", choices=["steps", "sites"], help="also test forecasts on a quarter of these")
+    add("--min-frequency", type=values.share, metavar="Q", help="with --per-site; default: 0.5")
+    reading.add_options(parser)
+    methods.add_options(parser)
+    knowledge.add_options(parser)
 
-    data, options = reading.read(args)
 
-    from pgmpy_ldbn.data.files import write_table
+def run(args: argparse.Namespace) -> output.Outcome:
+    methods.check(args)
+    output.check(args, _FILES)
+    data, layout = reading.read(args)
+
     from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator
-    from pgmpy_ldbn.model.summary import describe_edges, describe_intake
+    from pgmpy_ldbn.learn.mit.estimator import MITEstimator
 
-    estimator = LabeledDBNEstimator(data, **options)
-    if args.out:
-        args.out.mkdir(parents=True, exist_ok=True)
-    model = estimator.estimate(
-        max_indegree=args.max_indegree,
-        solver=args.solver,
-        seed=args.seed,
-        n_jobs=args.jobs,
-        show_progress=not args.quiet and sys.stderr.isatty(),
+    estimator = (MITEstimator if args.method == "mit" else LabeledDBNEstimator)(data, **layout)
+    learn = _consensus if args.per_site else _one_model
+    text, files = learn(args, estimator, methods.read(args, estimator.variables))
+    if args.out is None:
+        return output.Outcome(text, {})
+    text += f"\n\nWrote {', '.join(sorted(files))} in {args.out}."
+    return output.Outcome(text, {args.out / name: files.get(name) for name in _FILES})
+
+
+def _one_model(
+    args: argparse.Namespace, estimator: Any, options: dict[str, Any]
+) -> tuple[str, dict[str, str]]:
+    from pgmpy_ldbn.cli import wording
+    from pgmpy_ldbn.cli.tables import as_csv
+    from pgmpy_ldbn.learn.false_discoveries import select_edges
+    from pgmpy_ldbn.learn.skill import forecast_skill
+
+    # First, so that a survey too short to split is refused before the longer work.
+    skill = forecast_skill(estimator, args.hold_out, **options) if args.hold_out else None
+    model = estimator.estimate(**options)
+    edges = model.labeled_edges() if args.fdr is None else select_edges(model, args.fdr)
+    text = model.summary() if args.method == "mit" else wording.learned(model, edges, skill)
+    if args.out is None:
+        return text, {}
+
+    from pgmpy_ldbn.report.page import render_report
+
+    page = render_report(
+        model,
+        estimator.survey,
+        levels=options["prior"] if args.levels else None,
+        command=shlex.join(["ldbn", *args.argv]),
+        skill=None if skill is None else skill._asdict(),
     )
-    edges = model.labeled_edges()
-    if output is not None:
-        write_table(edges, output)
-    assert model.learning_ is not None
-    print(describe_intake(model.learning_), describe_edges(edges), sep="\n\n")
+    saved = {} if args.method == "mit" else {"model.json": output.as_text(model.save)}
+    return text, {"edges.csv": as_csv(edges), "report.html": page, **saved}
+
+
+def _consensus(
+    args: argparse.Namespace, estimator: SurveyEstimator, options: dict[str, Any]
+) -> tuple[str, dict[str, str]]:
+    from joblib import parallel_config
+
+    from pgmpy_ldbn.cli import wording
+    from pgmpy_ldbn.cli.tables import as_csv
+    from pgmpy_ldbn.learn.consensus import Consensus
+
+    with parallel_config("threading"):  # worker processes would outlive an interruption
+        consensus = Consensus.by_site(estimator, **options)
+    share = 0.5 if args.min_frequency is None else args.min_frequency
+    edges = consensus.above(share)
+    return wording.consensus(edges, len(consensus.sites), share), {"edges.csv": as_csv(edges)}

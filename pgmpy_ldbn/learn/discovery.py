@@ -22,7 +22,7 @@ from pgmpy_ldbn.learn.priors import GraphPrior
 from pgmpy_ldbn.model.gate import LABELS, Response
 
 
-# scikit-learn wants a constructor that names each setting and only stores it, as a dataclass's does.
+# scikit-learn wants a constructor that names each setting and only stores it: a dataclass's.
 @dataclass(repr=False, eq=False)
 class LabeledDBNDiscovery(BaseEstimator):
     """`LabeledDBNEstimator` with its settings in the constructor, and its data in `fit`.

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from copy import copy
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools
-from pgmpy_ldbn.data.survey import BLANK, Survey
+from pgmpy_ldbn.data.survey import BLANK, CONTINUOUS, Survey
 from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator
 from pgmpy_ldbn.model.forecast import Forecaster
 from pgmpy_ldbn.model.network import LabeledDBN
@@ -52,6 +53,7 @@ def forecast_skill(
         raise ValueError(f"share must be above 0 and below 1; got {share!r}.")
     survey = estimator.survey.bridged()
     held, words = _split(survey, hold_out, share, options.get("seed", 0))
+    survey = _rescaled(survey, survey.surveyed & ~held)
     trainer = copy(estimator)
     trainer.survey = survey.take(~held).without_blank_rows()
     if not len(trainer.survey.take(trainer.survey.surveyed).starts):
@@ -84,6 +86,18 @@ def _split(survey: Survey, hold_out: str, share: float, seed: int | None) -> tup
         held = np.isin(unit, np.random.default_rng(seed).choice(candidates, count, replace=False))
     some, every = (len(np.unique(unit[survey.surveyed & rows])) for rows in (held, True))
     return held, f"{'the last ' if hold_out == 'steps' else ''}{some} of {every} {hold_out}"
+
+
+def _rescaled(survey: Survey, training: Bools) -> Survey:
+    """Covariates were standardised over all rows. Do it again, over the training rows alone."""
+    if not (survey.measures and training.any()):
+        return survey
+    seen = survey.measurements[training]
+    continuous = [
+        scale.kind == CONTINUOUS for scale in survey.layout.scales for _ in scale.measures
+    ]
+    sd = np.where(continuous & (np.ptp(seen, axis=0) > 0), seen.std(axis=0), 1)
+    return replace(survey, measurements=(survey.measurements - seen.mean(axis=0)) / sd)
 
 
 def _log_loss(model: LabeledDBN, survey: Survey, scored: Bools) -> float:

@@ -1,0 +1,73 @@
+"""`ldbn compare`."""
+
+from __future__ import annotations
+
+import argparse
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pgmpy_ldbn.cli import models, output
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SUMMARY = "score learned edges against a known network"
+USAGE = "LEARNED KNOWN"
+DESCRIPTION = """Print precision and recall: for + edges, for - edges, for all of them, and for
+pairs whatever their sign. A table of edges has the columns source, target[, label]."""
+EXAMPLES = """examples:
+  ldbn compare results/edges.csv examples/kelp_forest_edges.csv
+  ldbn compare results/model.json examples/kelp_forest_edges.csv --shared --out scores.csv"""
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("learned", type=Path, metavar="LEARNED", help="edges.csv or model.json")
+    add("known", type=Path, metavar="KNOWN", help="a table of edges, or a model")
+    add("--shared", action="store_true", help="score only the variables that both files name")
+    add("--ignore", type=Path, metavar="FILE", help="pairs to leave out, such as those required")
+    add("--curve", action="store_true", help="score the first 0, 1, 2, ... learned edges")
+    add("--encoding", default="utf-8", help="of KNOWN and --ignore; default: utf-8")
+    output.add_options(parser, "FILE", "also write the scores as CSV")
+
+
+def run(args: argparse.Namespace) -> output.Outcome:
+    output.check(args)
+
+    from pgmpy_ldbn.cli.tables import as_csv
+    from pgmpy_ldbn.learn.comparison import PAIR, precision_recall, precision_recall_curve
+
+    learned, names = _network(args.learned, "utf-8")
+    known, known_names = _network(args.known, args.encoding)
+    if names and known_names and names.isdisjoint(known_names):
+        raise ValueError(
+            f"{args.learned} and {args.known} share no variable: one has {min(names)!r}, and the "
+            f"other {min(known_names)!r}. Spell them alike."
+        )
+    if (strangers := sorted(known_names - names)) and not args.shared:
+        warnings.warn(
+            f"{args.learned} lacks {len(strangers)} of the known variables, such as "
+            f"{strangers[0]!r}. Their edges count as missed; --shared leaves them out.",
+            stacklevel=1,
+        )
+    scores = (precision_recall_curve if args.curve else precision_recall)(
+        learned,
+        known,
+        variables=names & known_names if args.shared else None,
+        ignore=_network(args.ignore, args.encoding)[0][PAIR].to_numpy() if args.ignore else (),
+    ).reset_index()
+    text = scores.to_string(index=False, float_format="{:.2f}".format, na_rep="")
+    return output.Outcome(text, {args.out: as_csv(scores)} if args.out else {})
+
+
+def _network(path: Path, encoding: str) -> tuple[pd.DataFrame, set[str]]:
+    """Its edges, and its variables. A table knows only those that have an edge."""
+    from pgmpy_ldbn.cli.tables import read_edges
+    from pgmpy_ldbn.learn.mit.influence import UNSIGNED
+
+    if models.is_saved(path):
+        model = models.load_model(path, encoding)
+        return model.labeled_edges(), set(model.variables)
+    edges = read_edges(path, encoding)
+    return edges.fillna({"label": UNSIGNED}), {*edges["source"], *edges["target"]}

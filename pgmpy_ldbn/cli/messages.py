@@ -1,0 +1,35 @@
+"""Errors and warnings: one line each, in the words of the command line."""
+
+import re
+import sys
+from typing import Any
+
+from pgmpy_ldbn.cli.reading import FILE_ARGUMENTS, SURVEY_ARGUMENTS
+
+_OTHER_ARGUMENTS = ("unlisted", "sample", "method", "solver", "hold_out")
+_OPTION_OF = {
+    name: "--" + name.replace("_", "-")
+    for name in (*FILE_ARGUMENTS, *SURVEY_ARGUMENTS, *_OTHER_ARGUMENTS)
+} | {"variables": "--variable", "covariates": "--covariate", "na_values": "--na-value"}
+_REWORDED: dict[str, Any] = {
+    r"Call fit\(data\), or set_parameters\((\w+)=\.\.\.\)": r"Give --parameter \1=VALUE",
+    r"model\.set_parameters\((\w+)=\.\.\.\)": r"--parameter \1=VALUE",
+    r"(?<![\w'-])(max_indegree|acts_on|time_limit)\b": lambda m: "--" + m[1].replace("_", "-"),
+    r"\bTrophicPrior\b": "--levels file",
+    r"\bBlockPrior\b": "--groups file",
+    r"\bdo=": "--set",
+    r" See model\.variables\.": "",
+}
+
+
+def complain(message: object) -> None:
+    print("ldbn:", *with_option_names(str(message)).splitlines(), file=sys.stderr, flush=True)
+
+
+def with_option_names(message: str) -> str:
+    """The library's messages name Python's arguments; here the remedy is an option."""
+    keywords = rf"(?<![\w'-])({'|'.join(_OPTION_OF)})=(\w|')?"
+    message = re.sub(keywords, lambda m: f"{_OPTION_OF[m[1]]} {m[2] or ''}".strip(), message)
+    for python, words in _REWORDED.items():
+        message = re.sub(python, words, message)
+    return message
