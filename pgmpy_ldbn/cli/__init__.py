@@ -69,7 +69,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: complain(message)
             outcome = _compute(args)
         output.write(outcome.files)
-        output.show(outcome.text)
+        output.show(outcome.text, sys.stdout)
     except KeyboardInterrupt:
         complain("interrupted")
         return 130

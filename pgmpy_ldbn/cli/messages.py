@@ -4,6 +4,7 @@ import re
 import sys
 from typing import Any
 
+from pgmpy_ldbn.cli.output import show
 from pgmpy_ldbn.cli.reading import FILE_ARGUMENTS, SURVEY_ARGUMENTS
 
 _OTHER_ARGUMENTS = ("unlisted", "sample", "method", "solver", "hold_out")
@@ -23,7 +24,7 @@ _REWORDED: dict[str, Any] = {
 
 
 def complain(message: object) -> None:
-    print("ldbn:", *with_option_names(str(message)).splitlines(), file=sys.stderr, flush=True)
+    show(" ".join(["ldbn:", *with_option_names(str(message)).splitlines()]), sys.stderr)
 
 
 def with_option_names(message: str) -> str:

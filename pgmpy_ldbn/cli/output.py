@@ -2,11 +2,10 @@
 
 import argparse
 import os
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 
 class Outcome(NamedTuple):
@@ -73,11 +72,11 @@ def write(files: Mapping[Path, str | None]) -> None:
             raise
 
 
-def show(text: str) -> None:
+def show(text: str, stream: TextIO) -> None:
     """Print, even to a terminal without the characters or to a reader that has left."""
-    encoding = sys.stdout.encoding
+    encoding = stream.encoding or "utf-8"
     try:
-        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
     except BrokenPipeError:
         # Python flushes once more on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
