@@ -40,17 +40,7 @@ def run(args: argparse.Namespace) -> output.Outcome:
 
     learned, names = _network(args.learned, "utf-8")
     known, known_names = _network(args.known, args.encoding)
-    if names and known_names and names.isdisjoint(known_names):
-        raise ValueError(
-            f"{args.learned} and {args.known} share no variable: one has {min(names)!r}, and the "
-            f"other {min(known_names)!r}. Spell them alike."
-        )
-    if (strangers := sorted(known_names - names)) and not args.shared:
-        warnings.warn(
-            f"{args.learned} lacks {len(strangers)} of the known variables, such as "
-            f"{strangers[0]!r}. Their edges count as missed; --shared leaves them out.",
-            stacklevel=1,
-        )
+    _check_names(args, names, known_names)
     scores = (precision_recall_curve if args.curve else precision_recall)(
         learned,
         known,
@@ -59,6 +49,30 @@ def run(args: argparse.Namespace) -> output.Outcome:
     ).reset_index()
     text = scores.to_string(index=False, float_format="{:.2f}".format, na_rep="")
     return output.Outcome(text, {args.out: as_csv(scores)} if args.out else {})
+
+
+def _check_names(args: argparse.Namespace, names: set[str], known_names: set[str]) -> None:
+    """A name spelt in two ways would lower the scores in silence."""
+    from pgmpy_ldbn.data.cells import folded
+
+    spelling = {folded(name): name for name in sorted(names - known_names)}
+    for name in sorted(known_names - names):
+        if folded(name) in spelling:
+            raise ValueError(
+                f"{args.learned} has {spelling[folded(name)]!r}, and {args.known} has {name!r}. "
+                "Spell them alike."
+            )
+    if names and known_names and names.isdisjoint(known_names):
+        raise ValueError(
+            f"{args.learned} and {args.known} share no variable: one has {min(names)!r}, and the "
+            f"other {min(known_names)!r}. Spell them alike."
+        )
+    if (strangers := sorted(known_names - names)) and not args.shared:
+        warnings.warn(
+            f"{args.learned} does not name {len(strangers)} of the known variables, such as "
+            f"{strangers[0]!r}. Their edges count as missed; --shared leaves them out.",
+            stacklevel=1,
+        )
 
 
 def _network(path: Path, encoding: str) -> tuple[pd.DataFrame, set[str]]:

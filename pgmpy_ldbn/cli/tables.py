@@ -49,7 +49,7 @@ def _columns_of(path: Path, encoding: str) -> Iterator[Columns]:
     table = read_side_table(path, encoding).fillna("").map(unescaped)
     table = table[(table != "").any(axis=1)].drop(columns="Unnamed: 0", errors="ignore")
     try:
-        yield Columns(table)
+        yield Columns(table.rename(columns=lambda name: "_".join(str(name).split())))
     except ValueError as error:
         message = str(error).replace("pass skip_rows=", "remove it")
         raise ValueError(f"{path}: {message}") from None

@@ -106,7 +106,7 @@ def test_knowledge_is_read_from_files(ldbn, arguments):
     Path("yes.csv").write_text("Source,Target,Sign,Phase\ncrab,otter,Harms,Appearance\n")
     Path("no.csv").write_text("source\ttarget\nkelp\turchin\n")
     Path("sums.csv").write_text(
-        "source,target,label,weight,at_least,at_most\n"
+        "source,target,label,weight,At least,at_most\n"
         "crab,kelp,+,2,2,\notter,kelp,,,2,\nkelp,crab,,,,0\n"
     )
     printed = ldbn(

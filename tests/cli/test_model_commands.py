@@ -98,6 +98,11 @@ def test_compare_counts_by_sign(ldbn):
     assert np.array_equal(scores("--curve")[-4:, 2], [0, 1, 2, 3])
 
 
+def test_compare_refuses_two_spellings_of_a_name(ldbn):
+    Path("k.csv").write_text("source,target\nKelp,urchin\n")
+    assert "'kelp', and k.csv has 'Kelp'" in ldbn("compare web.json k.csv --shared", 1)
+
+
 def test_a_shared_parameter_may_stand_beside_a_narrower_one(ldbn, pair):
     ldbn(f"forecast {pair} --parameter survival:a=0.9 --given a=1 --given b=1 --out f.csv")
     assert (chances("a")[1], chances("b")[1]) == (0.9, 0.8)
