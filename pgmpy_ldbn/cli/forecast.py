@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pgmpy_ldbn.cli import interventions, models, output, reading, values
+from pgmpy_ldbn.cli.messages import one_warning_of_a_kind
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,6 +54,7 @@ def run(args: argparse.Namespace) -> output.Outcome:
     output.check(args)
 
     import pandas as pd
+    from tqdm import tqdm
 
     from pgmpy_ldbn.cli.tables import as_csv
 
@@ -61,11 +63,13 @@ def run(args: argparse.Namespace) -> output.Outcome:
         interventions.check_name(model, name, "--given")
     imposed = interventions.imposed_states(model, args.set, args.steps)
     forecasts = {}
-    for site, (local, visits) in _starts(args, model).items():
-        columns = {"probability": _chances(args, local, visits, imposed)}
-        if imposed:
-            columns["baseline"] = _chances(args, local, visits, {})
-        forecasts[site] = pd.DataFrame(columns)
+    starts = _starts(args, model).items()
+    with one_warning_of_a_kind():
+        for site, (local, visits) in tqdm(starts, "Sites", leave=False, disable=None):
+            columns = {"probability": _chances(args, local, visits, imposed)}
+            if imposed:
+                columns["baseline"] = _chances(args, local, visits, {})
+            forecasts[site] = pd.DataFrame(columns)
     table = pd.concat(forecasts, names=["site", "variable", "step"]).reset_index()
     return output.Outcome(_describe(table), {args.out: as_csv(table)} if args.out else {})
 
