@@ -1,0 +1,1 @@
+"""Measurements of pgmpy-ldbn. Run them from the root of the repository."""
