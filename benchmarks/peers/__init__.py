@@ -1,0 +1,1 @@
+"""pgmpy-ldbn beside the classical learners: accuracy, speed and memory."""
