@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -164,8 +165,10 @@ class _Run:
     ) -> list[Solution]:
         log_prior = self.log_prior(block)
         costs = log_prior[..., :1] - log_prior[..., 1:]
+        # Bound, since Dask keeps a bare array argument on one worker and loses it if that one dies.
+        solver = self.settings.solver
         return self.parallel(
-            delayed(restore)(self.contacts(i, values), costs[i], graph[i], self.settings.solver)
+            delayed(partial(restore, self.contacts(i, values), costs[i], graph[i], solver))()
             for i in range(len(graph))
         )
 
