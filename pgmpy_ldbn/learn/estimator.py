@@ -113,7 +113,8 @@ class LabeledDBNEstimator(SurveyEstimator):
         shown = show_progress and config.SHOW_PROGRESS
         with (
             threadpool_limits(1),  # the products are small, and chains already fill the cores
-            Parallel(n_jobs, prefer="threads") as parallel,
+            # Chains write to their arrays, so a process backend must not map them read-only.
+            Parallel(n_jobs, prefer="threads", max_nbytes=None) as parallel,
             tqdm(desc="Learning", unit=" sweeps", disable=not shown, leave=False) as progress,
         ):
             METHODS[method](model, self.survey, settings, parallel, progress)
