@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from pgmpy import config
 from tqdm import tqdm
 
@@ -144,6 +144,7 @@ def _for_site(estimator: SurveyEstimator, site: int) -> SurveyEstimator:
 
 def _fit(estimator: SurveyEstimator, options: dict[str, Any]) -> Network:
     try:
-        return estimator.estimate(n_jobs=1, show_progress=False, **options)
+        with parallel_config(backend="sequential"):  # Dask ignores n_jobs=1
+            return estimator.estimate(n_jobs=1, show_progress=False, **options)
     except ValueError as error:
         raise ValueError(f"While fitting site {estimator.survey.sites[0]!r}: {error}") from error
