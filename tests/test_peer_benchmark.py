@@ -23,12 +23,13 @@ def test_an_edge_counts_once_and_only_with_its_direction_and_sign():
 
 
 def test_a_peer_that_finds_the_true_graph_gets_full_marks():
-    trial = NETWORKS["food web, 10 sites"](np.random.default_rng(0))
+    trial = NETWORKS["food web, 10 sites"](np.random.default_rng(0), sites=300)  # clear signs
     answer = Answer.of_graph(trial.filled(), trial.signs != 0)
-    assert answer.f1(trial.signs) == answer.average_precision(trial.signs) == 1
+    assert answer.f1(trial.signs) == 1
+    assert answer.average_precision(trial.signs) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize("name", [name for name in NETWORKS if name != "gaps"])
 def test_a_scenario_repeats_and_its_edges_act_as_labelled(name):
     trial, again = (NETWORKS[name](np.random.default_rng(0)) for _ in range(2))
     np.testing.assert_array_equal(trial.states, again.states)
@@ -37,11 +38,18 @@ def test_a_scenario_repeats_and_its_edges_act_as_labelled(name):
     assert (np.sign(z) == trial.signs)[edges].mean() > 0.75
 
 
+def test_gaps_hide_records_of_a_food_web_and_change_no_other():
+    holed = NETWORKS["gaps"](np.random.default_rng(0)).states
+    whole = NETWORKS["food web, 10 sites"](np.random.default_rng(0), sites=len(holed)).states
+    assert np.isnan(holed).mean() == pytest.approx(0.3, abs=0.03)
+    assert ((holed == whole) | np.isnan(holed)).all()
+
+
 @pytest.mark.parametrize("name", NO_NETWORK)
 def test_a_null_scenario_has_no_edges_but_suggests_some(name):
     trial = NO_NETWORK[name](np.random.default_rng(0))
     assert not trial.signs.any()
-    assert (abs(associations(trial.filled(), trial.signs != 0)) > 3).sum() > 5
+    assert (abs(associations(trial.filled(), trial.signs != 0)) > 3).sum() > 10
 
 
 def test_every_edge_of_a_web_is_answered_and_no_one_way_edge_is():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from scipy.signal import lfilter
 from scipy.special import expit
 
 from pgmpy_ldbn import LabeledDBN, k_graph
@@ -124,7 +125,7 @@ def unrelated(rng: Generator, site_sd: float = 0, year_sd: float = 0, drift_sd: 
     sites, steps = 10, 40
     context = (
         rng.normal(0, site_sd, (sites, 1, 1))
-        + rng.normal(0, year_sd, (steps, 1))
+        + lfilter([0.6], [1, -0.8], rng.normal(0, year_sd, (steps, 1)), axis=0)  # in runs
         + rng.normal(0, drift_sd, (steps, SPECIES)).cumsum(axis=0)
     )
     signs = np.zeros((SPECIES, SPECIES), int)
