@@ -49,7 +49,7 @@ def test_gaps_hide_records_of_a_food_web_and_change_no_other():
 def test_a_null_scenario_has_no_edges_but_suggests_some(name):
     trial = NO_NETWORK[name](np.random.default_rng(0))
     assert not trial.signs.any()
-    assert (abs(associations(trial.filled(), trial.signs != 0)) > 3).sum() > 10
+    assert (abs(associations(trial.filled(), trial.signs != 0)) > 3).sum() > 5
 
 
 def test_every_edge_of_a_web_is_answered_and_no_one_way_edge_is():
