@@ -13,14 +13,20 @@ if TYPE_CHECKING:
     from pgmpy_ldbn.learn.comparison import precision_recall as precision_recall
     from pgmpy_ldbn.learn.comparison import precision_recall_curve as precision_recall_curve
     from pgmpy_ldbn.learn.consensus import Consensus as Consensus
+    from pgmpy_ldbn.learn.discovery import LabeledDBNDiscovery as LabeledDBNDiscovery
     from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator as LabeledDBNEstimator
+    from pgmpy_ldbn.learn.false_discoveries import expected_false_edges as expected_false_edges
+    from pgmpy_ldbn.learn.false_discoveries import select_edges as select_edges
     from pgmpy_ldbn.learn.knowledge import EdgeConstraint as EdgeConstraint
     from pgmpy_ldbn.learn.knowledge import Knowledge as Knowledge
     from pgmpy_ldbn.learn.mit.estimator import MITEstimator as MITEstimator
     from pgmpy_ldbn.learn.mit.score import MITScore as MITScore
     from pgmpy_ldbn.learn.parameters import LabeledParameterEstimator as LabeledParameterEstimator
+    from pgmpy_ldbn.learn.power import power_analysis as power_analysis
     from pgmpy_ldbn.learn.priors import BlockPrior as BlockPrior
     from pgmpy_ldbn.learn.priors import TrophicPrior as TrophicPrior
+    from pgmpy_ldbn.learn.skill import ForecastSkill as ForecastSkill
+    from pgmpy_ldbn.learn.skill import forecast_skill as forecast_skill
     from pgmpy_ldbn.model.cpd import LabeledCPD as LabeledCPD
     from pgmpy_ldbn.model.gate import Response as Response
     from pgmpy_ldbn.model.generators import block_web as block_web
@@ -45,9 +51,11 @@ _HOMES = {
     "BlockPrior": "learn.priors",
     "Consensus": "learn.consensus",
     "EdgeConstraint": "learn.knowledge",
+    "ForecastSkill": "learn.skill",
     "Knowledge": "learn.knowledge",
     "LabeledCPD": "model.cpd",
     "LabeledDBN": "model.network",
+    "LabeledDBNDiscovery": "learn.discovery",
     "LabeledDBNEstimator": "learn.estimator",
     "LabeledDBNInference": "inference.interface",
     "LabeledParameterEstimator": "learn.parameters",
@@ -56,6 +64,8 @@ _HOMES = {
     "Response": "model.gate",
     "TrophicPrior": "learn.priors",
     "block_web": "model.generators",
+    "expected_false_edges": "learn.false_discoveries",
+    "forecast_skill": "learn.skill",
     "from_long": "data.reshape",
     "from_samples": "data.reshape",
     "join_covariates": "data.joins",
@@ -66,10 +76,12 @@ _HOMES = {
     "plot_network": "report.network",
     "plot_precision_recall": "report.recovery",
     "plot_survey": "report.survey",
+    "power_analysis": "learn.power",
     "precision_recall": "learn.comparison",
     "precision_recall_curve": "learn.comparison",
     "read_table": "data.files",
     "render_report": "report.page",
+    "select_edges": "learn.false_discoveries",
     "to_dot": "report.export",
     "to_graphml": "report.export",
     "to_networkx": "report.export",

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from pgmpy_ldbn.cli.output import as_text
 from pgmpy_ldbn.data.cells import blanks, folded, label, numbers, refuse_cells
 from pgmpy_ldbn.data.columns import Columns
-from pgmpy_ldbn.data.files import read_table, write_table
+from pgmpy_ldbn.data.files import read_table
 
-_FORMULA = r"(?=[=@\t\r]|[+-][\s\S])"  # what write_table puts an apostrophe before
+_FORMULA = r"(?=[=@\t\r]|[+-][\s\S])"  # what a spreadsheet would run
 _SIGNS = {
     **dict.fromkeys(("+", "1", "+1", "helps"), "+"),
     **dict.fromkeys(("-", "\N{MINUS SIGN}", "\N{EN DASH}", "-1", "harms"), "-"),
@@ -24,9 +22,10 @@ _PHASES = {"appearance": "appearance", "survival": "survival", "both": None, "":
 
 
 def as_csv(table: pd.DataFrame) -> str:
-    """The text of `write_table`, with the header kept from becoming formulas too."""
-    safe = table.rename(columns=partial(re.sub, f"^{_FORMULA}", "'"))
-    return as_text(partial(write_table, safe))
+    """CSV in which an apostrophe keeps each name from becoming a formula."""
+    safe = table.replace(f"^{_FORMULA}", "'", regex=True)
+    safe = safe.rename(columns=lambda name: re.sub(f"^{_FORMULA}", "'", name))
+    return safe.to_csv(index=False, float_format="%.4f", lineterminator="\n")
 
 
 def unescaped(cell: object) -> str:

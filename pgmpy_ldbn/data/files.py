@@ -173,12 +173,6 @@ def _under_header(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
     return pd.DataFrame(body, lines, [names[i] for i in used], dtype=object, copy=False)
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Write a CSV file in which no name is taken for a formula by a spreadsheet."""
-    safe = table.replace(r"^([=@\t\r]|[+-](?=[\s\S]))", r"'\1", regex=True)
-    write_atomically(path, safe.to_csv(index=False, float_format="%.4f", lineterminator="\n"))
-
-
 def write_atomically(path: Path, text: str) -> None:
     """Leave either the old file or the whole new one."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.part")

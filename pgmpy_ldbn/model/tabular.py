@@ -51,7 +51,7 @@ class GatedStructure(LabeledStructure):
         self._parameters = parameters
         self._edited()
 
-    def set_parameters(self, **values: Any) -> Self:
+    def set_parameters(self, /, **values: Any) -> Self:
         """Set parameters by name. Give one number for all, or a dictionary to tell them apart.
 
         Parameters

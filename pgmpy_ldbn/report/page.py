@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pgmpy_ldbn.data.files import write_atomically
 from pgmpy_ldbn.data.forms import Data
 from pgmpy_ldbn.data.survey import Survey
+from pgmpy_ldbn.learn.false_discoveries import expected_false_edges
 from pgmpy_ldbn.learn.mit.network import MITNetwork
 from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.summary import describe_convergence, describe_response
@@ -97,7 +98,7 @@ def _graph(model: Model, levels: Levels | None, most_rows: int) -> dict[str, Any
         "variables": model.variables,
         "edges": edges,
         "weighed": has_probabilities(model),
-        "false_edges": (1 - edges["probability"].head(most_rows)).sum(),
+        "false_edges": expected_false_edges(edges.head(most_rows).fillna({"probability": 1})),
         "network": network_picture(model, levels),
         "most_rows": most_rows,
     }

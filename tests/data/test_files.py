@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from pgmpy_ldbn import read_table
 from pgmpy_ldbn.data import limits
-from pgmpy_ldbn.data.files import write_table
 from pgmpy_ldbn.data.frames import read_survey
 from pgmpy_ldbn.data.survey import Layout
 
@@ -58,12 +57,6 @@ def test_the_message_names_the_option_that_reads_the_file(tmp_path, content, opt
 def test_errors_quote_the_line_of_the_file(tmp_path):
     with pytest.raises(ValueError, match="'7' in line 4"):
         load(tmp_path, "time,kelp\n1,0\n\n2,7\n")
-
-
-def test_written_names_are_no_formulas(tmp_path):
-    write_table(pd.DataFrame({"source": ["=1+1", "-x", "a-b"], "label": "-"}), tmp_path / "e.csv")
-    assert (tmp_path / "e.csv").read_text() == "source,label\n'=1+1,-\n'-x,-\na-b,-\n"
-    assert [path.name for path in tmp_path.iterdir()] == ["e.csv"]
 
 
 NAMES = st.sampled_from(["kelp", "sea otter", "NA", "None", "Éperlan", "a-b", "7"])

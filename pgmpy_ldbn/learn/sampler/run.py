@@ -17,7 +17,7 @@ from pgmpy_ldbn.model.record import Convergence
 
 CHAINS = 2
 WARM_UP = (15, 15, 30, 60)  # sweeps; the later stages run only while the response is in doubt
-STAGES = (20, 40, 80, 160, 320, 640, 1280)  # the last two that were run make the answer
+STAGES = (20, 40, 80, 160, 320, 640)  # the last two that were run make the answer
 SNAPSHOTS_PER_STAGE = 10
 PLAUSIBLE = 0.05  # the Monte Carlo error is the root mean square over edges this probable
 MAX_ERROR = 0.025
