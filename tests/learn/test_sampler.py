@@ -74,7 +74,7 @@ def mirrored(dyad):
 
 def prior_count(dyad, variables):
     """For (forward, backward) labels in appearance and then in survival."""
-    one = np.array([[0, 0.25, 0.25], [0.25, 0.05, 0.15], [0.25, 0.15, 0.05]])
+    one = np.array([[0, 0.075, 0.075], [0.075, 0.015, 0.045], [0.075, 0.045, 0.015]])
     first, second = one[dyad[:2]], one[dyad[2:]]
     if first and second:
         return 0.2 * first * second + 0.3 * first * (dyad[:2] == dyad[2:])

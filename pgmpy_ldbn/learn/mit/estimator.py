@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 from joblib import Parallel, delayed
 from pgmpy import config
@@ -59,7 +61,7 @@ class MITEstimator(SurveyEstimator):
         before, after = states[starts], survey.states[starts + 1]
         candidates = as_bitsets(before)
         searches = Parallel(n_jobs, prefer="threads", return_as="generator")(
-            delayed(_choose)(target, child, candidates, cap, alpha)
+            delayed(partial(_choose, target, child, candidates, cap, alpha))()
             for target, child in enumerate(after.T)
         )
         hidden = not (show_progress and config.SHOW_PROGRESS)

@@ -11,11 +11,12 @@ import numpy as np
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.learn.sampler.state import BACKWARD, DYAD_CODES, FORWARD
 
-# Prior counts by [reverse label, label], for a pair that has edges in one phase only.
-_ONE_PHASE = np.array([[0, 0.25, 0.25], [0.25, 0.05, 0.15], [0.25, 0.15, 0.05]]).ravel()
+# Prior counts by [reverse label, label], for a pair that has edges in one phase only. They are
+# small, so that a phase with no edges at all is probable beforehand.
+_ONE_PHASE = np.array([[0, 5, 5], [5, 1, 3], [5, 3, 1]]).ravel() * 0.015
 # Edges that change nothing are not held back by the data, and would feed their own frequency
 # without end. Prior empty dyads, in proportion to the pairs, make them die out.
-EMPTY_SHARE = 0.12
+EMPTY_SHARE = 0.06
 
 
 class Dyads(NamedTuple):
