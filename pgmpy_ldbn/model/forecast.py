@@ -16,7 +16,7 @@ from pgmpy_ldbn.model.smoothing import add_smoothed
 from pgmpy_ldbn.model.tabular import GatedStructure
 
 _SMOOTHED_DRAWS = 10
-_SMOOTHING_WORK = 5_000_000  # states redrawn
+_SMOOTHING_WORK = 2_000_000  # states redrawn
 
 
 @dataclass(frozen=True, eq=False)

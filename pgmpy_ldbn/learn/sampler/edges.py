@@ -20,8 +20,10 @@ from pgmpy_ldbn.learn.sampler.state import (
     GraphRules,
     Likelihood,
 )
+from pgmpy_ldbn.model.gate import LOGISTIC
 
-WINDOW_STRIDES = (1, 3, 12, 12)  # in levels: from fine adjustment to the whole range
+# In levels. A gate's first helper moves the leak across its whole range; a logistic one nudges it.
+GATE_STRIDES, LOGISTIC_STRIDES = (1, 3, 12, 12), (1, 2, 2, 3)
 # Two of a pair's four edges, each as (phase, whether it runs backward). A sweep takes each edge
 # either with its reverse, or with itself in the other phase.
 RECIPROCAL, BOTH_PHASES = ((0, 0, 0, 1), (1, 0, 1, 1)), ((0, 0, 1, 0), (0, 1, 1, 1))
@@ -39,11 +41,12 @@ def move_edges(
 ) -> None:
     """One sweep. Adds conditional probabilities to `tally[phase, target, label, source]`."""
     variables, survival = len(cells.slot), len(likelihood.table) // 2
+    strides = LOGISTIC_STRIDES if likelihood.join == LOGISTIC else GATE_STRIDES
     for target in range(variables):
         for phase in range(2):
-            _open_window(rng, graph, rules, scratch, phase, target)
+            _open_window(rng, strides, graph, rules, scratch, phase, target)
             _replace_parent(rng, likelihood, cells, graph, rules, scratch, phase, target)
-            _open_window(rng, graph, rules, scratch, phase, target)
+            _open_window(rng, strides, graph, rules, scratch, phase, target)
             score(likelihood, cells, graph, rules, scratch, phase, target, (int64(0), int64(0)))
     _redraw_dyads(rng, likelihood, cells, graph, rules, scratch, tally)
     for target in range(variables):
@@ -55,6 +58,7 @@ def move_edges(
 @compilable
 def _open_window(
     rng: np.random.Generator,
+    strides: tuple[int, ...],
     graph: Graph,
     rules: GraphRules,
     scratch: Scratch,
@@ -64,7 +68,7 @@ def _open_window(
     """Pick the strength and the leaks to try. A stride splits the levels into windows."""
     leak, stride = (
         graph.leak[phase, target],
-        WINDOW_STRIDES[int(rng.random() * len(WINDOW_STRIDES))],
+        strides[int(rng.random() * len(strides))],
     )
     weak = graph.share[WEAK] > 0 and rng.random() < min(graph.share[WEAK] + 0.05, 0.5)
     scratch.units[phase, target] = WEAK if weak else STRONG
@@ -140,7 +144,10 @@ def _redraw_dyads(
     """Redraw edges two at a time, so that those which the prior ties come and go together."""
     labels, mass, frequency, dyad = graph.labels, scratch.mass, graph.frequency, graph.dyad
     kind, share, survival = rules.dyad_kind, rules.dyad_share, len(likelihood.table) // 2
-    weights, blocks = scratch.pair, RECIPROCAL if rng.random() < 0.7 else BOTH_PHASES
+    weights, blocks = (
+        scratch.pair,
+        RECIPROCAL if rng.random() < (0.3 if likelihood.join == LOGISTIC else 0.7) else BOTH_PHASES,
+    )
     for one in range(len(dyad)):
         for other in range(one):
             for phase_a, back_a, phase_b, back_b in blocks:

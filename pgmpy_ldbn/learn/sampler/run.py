@@ -18,6 +18,8 @@ from pgmpy_ldbn.model.record import Convergence
 CHAINS = 2
 WARM_UP = (15, 15, 30, 60)  # sweeps; the later stages run only while the response is in doubt
 STAGES = (20, 40, 80, 160, 320, 640)  # the last two that were run make the answer
+CLEAR_LEAD, NEEDED_LEAD = 4.0, 1.0  # in standard errors: to end the warm-up, and to leave the gate
+EDGE_CHARGE = 1.5  # in log-likelihood
 SNAPSHOTS_PER_STAGE = 10
 PLAUSIBLE = 0.05  # the Monte Carlo error is the root mean square over edges this probable
 MAX_ERROR = 0.025
@@ -34,14 +36,14 @@ class _Stage:
     sweeps: int
     judged: bool  # whether to measure the chain's fit, to compare responses
     snapshots: list[Snapshot] = field(default_factory=list)
-    fit: Floats | float = 0.0  # [cell]: log-likelihood, summed over the snapshots
+    fit: Floats | float = 0.0  # [cell]: log-likelihood, summed over the sweeps
     squared_fit: Floats | float = 0.0
     probability: Floats = field(default_factory=lambda: np.zeros(0))
 
     def waic(self) -> Floats:
         """[cell]: an estimate of the log-likelihood that it would have if it were held out."""
-        mean = np.divide(self.fit, len(self.snapshots))
-        return mean - (self.squared_fit / len(self.snapshots) - mean**2) / 2
+        mean = np.divide(self.fit, self.sweeps)
+        return mean - (self.squared_fit / self.sweeps - mean**2) / 2
 
 
 def sample(
@@ -68,12 +70,11 @@ def sample(
         progress.total += sweeps
         first, second = run(sweeps, judged=join is None and number > 0)
         if first.judged:
-            difference = second.waic() - first.waic()
-            lead = float(difference.sum() / (np.sqrt(difference.size * difference.var()) + 1))
-        if number and (lead is None or abs(lead) > 3 or 4 * sweeps * problem.size > MAX_WORK):
+            lead = _lead(second, first)
+        if number and (lead is None or abs(lead) > CLEAR_LEAD or 4 * sweeps * problem.size > MAX_WORK):
             break
     if lead is not None:
-        winner = chains[int(lead > 1)]
+        winner = chains[int(lead > NEEDED_LEAD)]
         chains[:] = winner, winner.fork(streams[-1])
 
     latest = run(STAGES[0])
@@ -94,6 +95,17 @@ def sample(
     )
 
 
+def _lead(one: _Stage, other: _Stage) -> float:
+    """How much better one chain fits than the other, in standard errors.
+
+    Either response can mimic the other with enough weak edges, so each edge is charged for.
+    """
+    difference = one.waic() - other.waic()
+    extra_edges = one.probability.sum() - other.probability.sum()
+    error = np.sqrt(difference.size * difference.var()) + 1
+    return float((difference.sum() - EDGE_CHARGE * extra_edges) / error)
+
+
 def _advance(chain: Chain, stage: _Stage, sweeps: range) -> tuple[Chain, _Stage]:
     if sweeps.start == 0:
         chain.tally[:] = 0
@@ -101,9 +113,9 @@ def _advance(chain: Chain, stage: _Stage, sweeps: range) -> tuple[Chain, _Stage]
         chain.sweep()
         if (sweep + 1) % (stage.sweeps // SNAPSHOTS_PER_STAGE) == 0:
             stage.snapshots.append(chain.snapshot())
-            if stage.judged:
-                fit = chain.observed_fit()
-                stage.fit, stage.squared_fit = stage.fit + fit, stage.squared_fit + fit**2
+        if stage.judged:
+            fit = chain.observed_fit()
+            stage.fit, stage.squared_fit = stage.fit + fit, stage.squared_fit + fit**2
     if sweeps.stop == stage.sweeps:
         stage.probability = chain.tally.transpose(0, 1, 3, 2) / stage.sweeps
     return chain, stage
