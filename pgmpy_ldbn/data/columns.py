@@ -44,9 +44,10 @@ class Columns:
         found = [name] if name in self._free else self._matches(name)
         if len(found) != 1:
             close = found or get_close_matches(name, self._free) or list(self._free)[:8]
+            others = f" Its other columns include: {', '.join(map(repr, close))}." if close else ""
             raise ValueError(
                 f"The table has no column {name!r} to use as {role}, or it already has another "
-                f"role. Its columns include: {', '.join(map(repr, close))}.{self._hint}"
+                f"role.{others}{self._hint}"
             )
         return self._free.pop(found[0]).rename(name)
 

@@ -175,6 +175,8 @@ def _under_header(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
 
 def write_atomically(path: Path, text: str) -> None:
     """Leave either the old file or the whole new one."""
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"The folder {path.parent} does not exist.")
     partial = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         partial.write_text(text, encoding="utf-8")

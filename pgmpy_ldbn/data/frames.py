@@ -43,7 +43,7 @@ def as_names(names: Iterable[object] | str | float | None) -> tuple[str, ...]:
     return () if names is None else (str(names),)
 
 
-def read_survey(data: Data, layout: Layout) -> Survey:
+def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Survey:
     """Validate a table, sort it by site and time, and merge its repeat visits."""
     table = tidy(data, layout.variables)
     columns = Columns(table)
@@ -53,6 +53,8 @@ def read_survey(data: Data, layout: Layout) -> Survey:
     variables, others = _take_variables(columns, layout)
     if keys.time is None and layout.variables is None:
         _refuse_unused_levels(columns)
+    if keys.time is None and expects_time:
+        _refuse_possible_times(others, columns)
     if layout.decimal is None and not layout.resolved:
         amounts = [] if layout.threshold is None else variables
         refuse_doubtful_points([*amounts, *(covariates[scale.name] for scale in layout.scales)])
@@ -153,6 +155,17 @@ def _refuse_unused_levels(columns: Columns) -> None:
             f"The table has no time column, and its rows are labelled by {', '.join(levels)}. "
             "Name the time and site with time= and site=; to go by row order, list the other "
             "labels in exclude=."
+        )
+
+
+def _refuse_possible_times(unused: list[pd.Series], columns: Columns) -> None:
+    """A model reads only its own columns, so a time under another name would go unnoticed."""
+    names = [str(column.name) for column in unused if column.nunique() > 3]
+    if names := names + columns.unused_levels():
+        raise ValueError(
+            f"The table has no time column, but it has {', '.join(map(repr, names))}. Name the "
+            "site and time with model.set_layout(site=..., time=...), or drop those columns to "
+            "go by row order."
         )
 
 

@@ -38,10 +38,11 @@ def describe_change(survey: Survey, row: int, variable: int) -> str:
 
 def require_transitions(survey: Survey) -> None:
     """Refuse a survey that nothing can be learned from."""
-    never_seen = (survey.states == BLANK).all(axis=0)
+    never_seen = (np.hstack([survey.states, survey.conditions]) == BLANK).all(axis=0)
     if never_seen.any():
+        name = (survey.variables + survey.covariates)[never_seen.argmax()]
         raise ValueError(
-            f"Column {survey.variables[never_seen.argmax()]!r} is blank in every row. Remove it, "
+            f"Column {name!r} is blank in every row. Remove it, "
             "or write 0 where it was looked for and not found."
         )
     if not len(survey.take(survey.surveyed).starts):

@@ -26,13 +26,13 @@ def array_of(model: LabeledStructure, names: Sequence[str], phase: int) -> Ints:
     position = {name: i for i, name in enumerate(names)}
     graph = np.zeros((len(names), len(names)), np.int64)
     for edge in (edge for name in model.variables for edge in model.edges_into(name)):
-        if edge.phase != PHASES[phase] or not {edge.source, edge.target} <= position.keys():
+        if not {edge.source, edge.target} <= position.keys():
             raise ValueError(
-                f"The edge {edge.source!r} -> {edge.target!r} ({edge.phase}) must join two of the "
-                f"survey's variables, in {PHASES[phase]}."
+                f"The edge {edge.source!r} -> {edge.target!r} must join two surveyed variables."
             )
         code = 1 + LABELS.index(edge.label) + 2 * (edge.strength == "weak")
-        graph[position[edge.target], position[edge.source]] = code
+        if edge.phase == PHASES[phase]:
+            graph[position[edge.target], position[edge.source]] = code
     return graph
 
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 from pgmpy.parameter_estimator import DiscreteParameterEstimator
 
 from pgmpy_ldbn.data.forms import Data
+from pgmpy_ldbn.learn.bayesian import refit_bayesian
 from pgmpy_ldbn.learn.cases import Cases, require_transitions
 from pgmpy_ldbn.learn.fitting.estimates import estimate_gates, estimate_roots
 from pgmpy_ldbn.learn.fitting.shared import fit_published
 from pgmpy_ldbn.model.network import LabeledDBN
-from pgmpy_ldbn.model.parameters import Parameters
+from pgmpy_ldbn.model.record import Intake
 
 
 class LabeledParameterEstimator(DiscreteParameterEstimator):
@@ -30,6 +32,8 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
     ----------
     parameters_ : list of TabularCPD
         The fitted CPDs, which `model.add_cpds` takes.
+    model_ : LabeledDBN
+        A fitted copy of the model.
     estimates_ : Parameters
         The values and intervals that they are computed from; `estimates_.table()` shows them.
 
@@ -67,15 +71,30 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
         fixed = fitted.set_parameters(**(self.parameters or {})).parameters
 
         method = self.method or ("published" if model.parameters.follow_papers else "bayesian")
-        if method == "published":
-            gates = fit_published(fitted, survey, fixed)
-        elif method == "bayesian":
-            gates = estimate_gates(
-                fitted, survey.variables, Cases.observed(survey), fixed.by_variable()
-            )
-        else:
+        if method not in ("bayesian", "published"):
             raise ValueError(f"method must be 'bayesian' or 'published'; got {method!r}.")
-        self.estimates_: Parameters = estimate_roots(survey).updated(gates)
-        fitted.parameters = self.estimates_
+        if fitted.learning_ is not None:
+            # The edges keep their probabilities; all that came from the old data's context goes.
+            fresh: dict[str, Any] = {
+                "intake": Intake.of(survey),
+                "context": {},
+                "sites": None,
+                "effects": None,
+            }
+            fitted.learning_ = replace(fitted.learning_, **fresh)
+
+        missed = any(key.parameter == "detection" and p < 1 for key, p in fixed.values.items())
+        if method == "published":
+            if missed:
+                raise ValueError("The published model assumes perfect detection.")
+            fitted.parameters = estimate_roots(survey).updated(fit_published(fitted, survey, fixed))
+        elif missed or survey.measures:
+            fitted.parameters = fixed.by_variable()
+            refit_bayesian(fitted, survey)
+        else:
+            cases = Cases.observed(survey)
+            gates = estimate_gates(fitted, survey.variables, cases, fixed.by_variable())
+            fitted.parameters = estimate_roots(survey).updated(gates)
+        self.model_, self.estimates_ = fitted, fitted.parameters
         self.parameters_, self.state_names_ = fitted.get_cpds(), fitted.states
         return self

@@ -192,6 +192,8 @@ class _Run:
     def given_graph(self, values: Parameters) -> Ints:
         start = self.settings.start
         start = start if isinstance(start, LabeledDBN) else LabeledDBN(start)
+        if array_of(start, self.survey.variables, 1 - self.phase).any():
+            raise ValueError(f"The starting graph's edges must all act on {PHASES[self.phase]}.")
         graph = array_of(start, self.survey.variables, self.phase)
         for target, choice in enumerate(graph):
             self._refuse_unexplained(self.contacts(target, values, 1 - self.phase), None)

@@ -9,7 +9,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy.special import expit, logsumexp
 
-from pgmpy_ldbn._arrays import Bools, Floats, Ints, distinct_rows
+from pgmpy_ldbn._arrays import Floats, Ints, distinct_rows
 from pgmpy_ldbn.learn.restoration.program import Constraint, Program, Solution, merge_rows
 from pgmpy_ldbn.learn.restoration.solve import Solver, solve
 from pgmpy_ldbn.learn.sampler.posterior import Posterior
@@ -25,7 +25,7 @@ from pgmpy_ldbn.learn.sampler.state import (
 )
 from pgmpy_ldbn.model.gate import gate
 
-DOUBTFUL = (0.2, 0.6)  # edges less probable are left out, and those more probable are kept
+DOUBTFUL = (0.2, 0.9)  # for look-alikes: less probable edges are left out, more probable ones kept
 ALIKE = 0.8  # the correlation from which two sources can stand in for each other
 MAX_DOUBTFUL = 10  # per target and phase
 
@@ -37,7 +37,11 @@ class Selection(NamedTuple):
 
 def select_graph(posterior: Posterior, solver: Solver, parallel: Parallel) -> Selection:
     rules, best = posterior.problem.rules, posterior.probability.max(axis=3)
-    kept = (best > DOUBTFUL[1]) | rules.required
+    plausible = best * (best >= DOUBTFUL[0])
+    # Unrelated edges of low probability add up too, but most are false: only look-alikes pool.
+    with_look_alikes = plausible @ _look_alikes(posterior.cases.before)
+    rivalled = with_look_alikes > plausible
+    kept = (best > np.where(rivalled, DOUBTFUL[1], 0.5)) | rules.required
     # The probable edges together may break a rule that every draw obeys. There, start from a draw.
     bound = kept.sum(axis=2) > rules.cap
     for node in rules.constraints:
@@ -47,9 +51,8 @@ def select_graph(posterior: Posterior, solver: Solver, parallel: Parallel) -> Se
     drawn = posterior.labels(posterior.snapshots[-1])
     for node in rules.constraints:
         labels[node] = drawn[node] * kept[node]
-    doubtful = (
-        _shared_by_look_alikes(best, posterior.cases.before) | (bound[..., None] & (drawn > 0))
-    ) & ~kept
+    doubtful = (plausible > 0) & (with_look_alikes > 0.5)
+    doubtful = (doubtful | (bound[..., None] & (drawn > 0))) & ~kept
 
     nodes = [(int(phase), int(target)) for phase, target in np.argwhere(doubtful.any(axis=2))]
     builder = _NodeBuilder(posterior, doubtful)
@@ -63,17 +66,13 @@ def select_graph(posterior: Posterior, solver: Solver, parallel: Parallel) -> Se
     return Selection(labels, solutions)
 
 
-def _shared_by_look_alikes(probability: Floats, states: Ints) -> Bools:
-    """[phase, target, source]: the edges that pass one half, alone or with their look-alikes.
-
-    Many unrelated edges of low probability also add up, but most of them are false.
-    """
+def _look_alikes(states: Ints) -> Floats:
+    """[source, source]: 1 for each source with itself, and where two nearly always agree."""
     centred = states - states.mean(axis=1, keepdims=True, dtype=np.float32)
     covariance = centred @ centred.T
     alike = covariance**2 > ALIKE**2 * np.outer(covariance.diagonal(), covariance.diagonal())
     np.fill_diagonal(alike, True)
-    plausible = probability * (probability >= DOUBTFUL[0])
-    return (plausible > 0) & (plausible @ alike.astype(np.float32) > 0.5)
+    return alike.astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,13 +164,14 @@ class _NodeBuilder:
         stated = probability[candidates]
         room = int(problem.rules.cap[target] - np.count_nonzero(fixed))
         cut = np.where(stated.max(axis=1) > 0.5, stated.argmax(axis=1) + 1, 0)
-        cut[room:] = 0
+        # The most probable set may be far from the typical one in size, so its size is bounded.
+        expected = min(int(stated.sum() + 0.5), room)
+        cut[expected:] = 0
         start = cut if drawn is None else drawn[candidates].astype(np.int64)
         usable = (stated >= DOUBTFUL[0]) | (start[:, None] == (PLUS, MINUS))
         edge_cost = np.where(usable, self.edge_costs[phase, target, candidates], np.inf)
-        # The most probable set may be far from the typical one in size, so its size is bounded.
-        sizes = int(np.count_nonzero(start)), int(np.count_nonzero(cut))
-        fewest, most = min(*sizes, int(stated.sum() + 0.5)), max(*sizes, int(stated.sum() + 0.25))
+        size = int(np.count_nonzero(start))
+        fewest, most = min(size, int(np.count_nonzero(cut))), max(size, expected)
         constraints = []
         for weights, low, high in problem.rules.constraints.get((phase, target), ()):
             spent = weights[fixed[:, None] == (PLUS, MINUS)].sum()

@@ -12,6 +12,7 @@ from pgmpy_ldbn.data.survey import BLANK, Survey
 from pgmpy_ldbn.model.filtering import Draw, Rows, add_forecasts
 from pgmpy_ldbn.model.history import HISTORY, history_features
 from pgmpy_ldbn.model.parameters import Key
+from pgmpy_ldbn.model.record import Effects
 from pgmpy_ldbn.model.smoothing import add_smoothed
 from pgmpy_ldbn.model.tabular import GatedStructure
 
@@ -31,11 +32,14 @@ class Forecaster:
     usual: Floats | None = None  # [variable]: the occupancy that history is compared with
 
     @classmethod
-    def of(cls, model: GatedStructure) -> Forecaster:
-        """The network's own CPDs, with no context."""
+    def of(cls, model: GatedStructure, effects: Effects | None = None) -> Forecaster:
+        """The network's own CPDs, with no context but the effects of measured covariates."""
         (_, initial, dynamics), names = model.as_arrays(), tuple(model.variables)
-        none = np.zeros((len(names), 0))
-        draw = Draw(dynamics, np.zeros((2, 0)), np.zeros((0, 0)), none, none)
+        slopes = np.zeros((len(names), len(effects.measures) if effects else 0))
+        for i, name in enumerate(names):
+            if effects and name in effects.variables and not model.is_held(name):
+                slopes[i] = effects.slopes[:, effects.variables.index(name), 0]
+        draw = Draw(dynamics, np.zeros((2, 0)), np.zeros((0, 0)), np.zeros((len(names), 0)), slopes)
         detection = np.array([model.parameters.value(Key("detection", variable=n)) for n in names])
         return cls(names, (draw,), initial, detection)
 

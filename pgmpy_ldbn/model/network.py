@@ -110,7 +110,7 @@ class LabeledDBN(GatedStructure):
         A continuous covariate's slope is for one standard deviation, and a level's is its
         difference from the mean over all rows.
         """
-        return tables.covariate_effects(self.parameter_table(), self.learning_)
+        return tables.covariate_effects(self.variables, self.parameter_table(), self.learning_)
 
     def at_site(self, site: Any) -> Self:
         """A copy whose CPDs are those of one surveyed site, and not of the typical one."""
@@ -128,13 +128,27 @@ class LabeledDBN(GatedStructure):
                 values[place] = float(shift_leak(self.parameters.value(place), math.exp(shift)))
         model = self.copy()
         model.parameters = self.parameters.updated(Parameters(values))
-        model.learning_ = replace(record, sites=None)
+        model.learning_, model.forecaster_ = replace(record, sites=None), self.forecaster_
         return model
+
+    def set_layout(
+        self, site: str | None = None, time: str | None = None, step: float | str | None = None
+    ) -> Self:
+        """Name the site and time columns of the tables to come, or the length of a step."""
+        self.layout = replace(
+            self.layout,
+            site=site or self.layout.site,
+            time=time or self.layout.time,
+            step=self.layout.step if step is None else step,
+        )
+        return self
 
     def read(self, data: Data) -> Survey:
         """A table as a survey of this model's variables and covariates."""
         variables, covariates = tuple(self.variables), tuple(self.covariates)
-        return read_survey(data, replace(self.layout, variables=variables, covariates=covariates))
+        layout = replace(self.layout, variables=variables, covariates=covariates)
+        learned_by_row_order = layout.resolved and layout.step is None
+        return read_survey(data, layout, expects_time=not learned_by_row_order)
 
     def fit(self, data: Data, estimator: Any = None) -> Self:
         """Estimate the parameters for the present graph, with `LabeledParameterEstimator`."""
@@ -147,11 +161,14 @@ class LabeledDBN(GatedStructure):
                 f"Gates share their parameters, so the estimator must be a "
                 f"LabeledParameterEstimator; got {estimator!r}."
             )
-        self.parameters = estimator.fit(self, data).estimates_
+        fitted = estimator.fit(self, data).model_
+        self.parameters = fitted.parameters
+        self.forecaster_, self.learning_ = fitted.forecaster_, fitted.learning_
         return self
 
     def _prepare_forecast(self, data: Data) -> tuple[Forecaster, Survey]:
-        forecaster = self.forecaster_ or Forecaster.of(self)
+        effects = self.learning_.effects if self.learning_ else None
+        forecaster = self.forecaster_ or Forecaster.of(self, effects)
         return forecaster, self.read(data).select(forecaster.variables).bridged()
 
     def _by_row(self, data: Data, compute: Callable[[Forecaster, Survey], Floats]) -> pd.DataFrame:

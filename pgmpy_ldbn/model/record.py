@@ -61,6 +61,7 @@ class Effects:
     """Of continuous and categorical covariates, on the log odds of the leak."""
 
     measures: tuple[str, ...]
+    variables: tuple[str, ...]
     slopes: Floats  # [measure, variable, (estimate, low, high)]
 
 
@@ -78,6 +79,7 @@ class LearningRecord:
     prior: Mapping[str, float] = field(default_factory=dict)  # published method: the block model
     convergence: tuple[Convergence, ...] = ()
     logistic_lead: float | None = None  # in standard errors, if the data chose the response
+    constants: tuple[str, ...] = ()  # variables that vary too little to be sources
     sites: SiteContexts | None = None
     effects: Effects | None = None
     context: Mapping[str, float] = field(default_factory=dict)  # each term's spread, in log odds

@@ -76,7 +76,7 @@ class LabeledStructure(DynamicBayesianNetwork):
         name = node[0] if is_node(node) else node
         if not isinstance(name, str) or (name, 0) not in self._node:
             close = get_close_matches(str(name), self._nodes())
-            hint = f" Did you mean {close[0]!r}?" if close else ""
+            hint = f" Did you mean {close[0]!r}?" if close else " Only 0/1 columns are nodes."
             raise ValueError(f"The model has no variable {name!r}.{hint}")
         return name
 

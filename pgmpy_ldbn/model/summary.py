@@ -23,6 +23,8 @@ def describe(model: LabeledDBN) -> str:
     ]
     if record is not None:
         lines.append(describe_intake(record))
+        if record.constants:
+            lines.append(f"Too constant to be a source: {', '.join(record.constants)}.")
     lines.append(describe_response(model))
     more = len(edges) - _MAX_EDGES
     rest = f"\n  ... and {more} more in labeled_edges()" if more > 0 else ""
@@ -38,7 +40,7 @@ def describe(model: LabeledDBN) -> str:
 
 
 def describe_response(model: LabeledDBN) -> str:
-    response, lead = model.response, model.learning_ and model.learning_.logistic_lead
+    response, lead = model.response, model.learning_.logistic_lead if model.learning_ else None
     name = "logistic" if response.join == "logistic" else "Noisy-OR/AND gate"
     if response.join != "logistic" and response != Response():
         name = f"helped by {response.helps}, {response.join} not harmed by {response.harms}"

@@ -54,13 +54,17 @@ def candidate_edges(
     return pd.DataFrame({**columns, "probability": by_source[index][distinct]})
 
 
-def covariate_effects(parameters: pd.DataFrame, record: LearningRecord | None) -> pd.DataFrame:
+def covariate_effects(
+    variables: Sequence[str], parameters: pd.DataFrame, record: LearningRecord | None
+) -> pd.DataFrame:
     """The slopes of binary covariates, which are parameters, and those of the others."""
     columns = ["covariate", "variable", "estimate", "low", "high"]
     rows = parameters.loc[parameters.parameter == "slope", columns].to_numpy().tolist()
     if record is not None and record.effects is not None:
         for measure, slopes in zip(record.effects.measures, record.effects.slopes, strict=True):
             rows += [
-                [measure, name, *own] for name, own in zip(record.variables, slopes, strict=True)
+                [measure, name, *own]
+                for name, own in zip(record.effects.variables, slopes, strict=True)
             ]
-    return pd.DataFrame(rows, columns=columns).sort_values(columns[:2], ignore_index=True)
+    table = pd.DataFrame(rows, columns=columns)
+    return table[table.variable.isin(variables)].sort_values(columns[:2], ignore_index=True)

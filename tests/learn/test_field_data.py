@@ -94,3 +94,27 @@ def test_weak_and_strong_edges_are_told_apart():
         0.35, abs=0.08
     )
     assert "harms weakly" in model.summary()
+
+
+def test_a_constant_is_never_a_source():
+    model = learn(survey_of(chain_web(), 12, 30).assign(rock=1))
+    assert not model.edge_probabilities().query("source == 'rock'").probability.any()
+    assert "Too constant to be a source: rock" in model.summary()
+
+
+def test_fit_allows_for_missed_detections():
+    truth = LabeledDBN(variables=["a"], parameters={"appearance": 0.1, "survival": 0.9})
+    data = visited(truth, 0.6, 1, sites=60).drop(columns="visit")
+    table = truth.set_parameters(detection=0.6).fit(data).get_cpds(("a", 1)).get_values()[1]
+    assert table == pytest.approx([0.1, 0.9], abs=0.07)
+
+
+def test_covariate_effects_outlive_an_edit_and_follow_a_fit(warming):
+    data, model = warming
+    edited = model.copy()
+    edited.remove_node("b")
+    assert "b" not in set(edited.covariate_effects().variable)
+    assert edited.predict_proba(data).a.corr(model.predict_proba(data).a) > 0.95
+    edited.fit(data.assign(heat=30 - data.heat).iloc[:300])
+    assert edited.covariate_effects().query("covariate == 'heat'").estimate.iloc[0] < -0.6
+    assert "10 sites" in edited.summary()

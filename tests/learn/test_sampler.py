@@ -186,7 +186,8 @@ def test_shared_parameters_match_their_integral(warm_chain, k):
     chain.likelihood.free[1, k] = True
     a, b = shared.RHO_PRIOR if k < 2 else np.add(shared.MULTIPLIER_PRIOR, (2 * 4, 0))
     grid = beta.ppf(np.linspace(0.001, 0.999, 300), a, b)
-    grid, weights = grid[grid > shared.SMALLEST_RHO], []
+    weak = k < 2 and (graph.units[1][graph.labels[1] == k + 1] == 1).any()
+    grid, weights = grid[grid > (1 - 0.85**3 if weak else 0.15)], []
     for value in grid:
         gate = np.where(np.arange(3) == k, value, chain.likelihood.shared[1])
         fits = (
@@ -195,7 +196,7 @@ def test_shared_parameters_match_their_integral(warm_chain, k):
         weights.append(sum(fits)[0])
     draws = []
     for _ in range(5000):
-        shared.move_shared(chain.rng, chain.likelihood, chain.cells, chain.histogram)
+        shared.move_shared(chain.rng, chain.likelihood, chain.cells, graph, chain.histogram)
         draws.append(chain.likelihood.shared[1, k])
     assert np.mean(draws) == pytest.approx(grid_mean(grid, np.array(weights)), abs=0.015)
 

@@ -71,3 +71,11 @@ def test_history_matches_its_definition():
         shares = np.array([(w @ x + prior * 0.3) / (w.sum() + prior) for w, prior in weights])
         expected = logit(0.02 + 0.96 * shares) - logit(0.02 + 0.96 * 0.3)
         assert features[:, row] == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_time_column_under_another_name_is_not_ignored():
+    data = survey_of(chain_web(), 4, 10)
+    renamed = data.rename(columns={"site": "plot", "time": "year"}).sample(frac=1, random_state=0)
+    with pytest.raises(ValueError, match=r"'plot', 'year'.*set_layout"):
+        chain_web().score(renamed)
+    assert chain_web().set_layout("plot", "year").score(renamed) == chain_web().score(data)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import deepcopy
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import networkx as nx
 import numpy as np
@@ -92,6 +92,9 @@ class MITNetwork(DynamicBayesianNetwork):
             for source, _, label in self.in_edges([(name, 1)], data="label")
         )
         return ", ".join(words) or "none"
+
+    def fit(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise NotImplementedError("Tables and graph are learned together: use MITEstimator(data).")
 
     def copy(self) -> Self:
         return deepcopy(self)

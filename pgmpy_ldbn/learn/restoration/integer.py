@@ -1,5 +1,6 @@
 """The program on python-mip."""
 
+import logging
 from threading import Lock
 
 import mip
@@ -13,6 +14,8 @@ _BACKENDS = {
     "highs": (mip.HIGHS, "run pip install 'mip[highs]'"),
     "gurobi": (mip.GUROBI, "install Gurobi and its licence"),
 }
+# python-mip warns on its way to the HiGHS library that it then uses.
+logging.getLogger("mip.highs").setLevel(logging.ERROR)
 _ONE_AT_A_TIME = Lock()  # CBC keeps global state
 
 

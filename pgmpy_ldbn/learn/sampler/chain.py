@@ -117,7 +117,7 @@ class Chain:
         )
         if graph.share[WEAK]:
             move_strengths(rng, likelihood, cells, graph)
-        move_shared(rng, likelihood, cells, self.histogram)
+        move_shared(rng, likelihood, cells, graph, self.histogram)
         move_history(rng, likelihood.table, cells, self.history)
         move_factors(rng, likelihood.table, cells, self.factors)
         if len(self.hidden.rows):

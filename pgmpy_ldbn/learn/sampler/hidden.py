@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn._arrays import Floats, Ints, int64
 from pgmpy_ldbn._compile import compilable, compiled
 from pgmpy_ldbn.learn.sampler.state import (
     NONE,
@@ -56,7 +56,7 @@ def move_hidden(
         for entry in range(hidden.first[variable], hidden.first[variable + 1]):
             row = hidden.rows[entry]
             old, before, after = (
-                np.int64(states[row, variable]),
+                int64(states[row, variable]),
                 hidden.into[row],
                 hidden.out_of[row],
             )
@@ -84,7 +84,7 @@ def move_hidden(
                 count = 1
                 for c in range(family):
                     child = children[c]
-                    stride = _stride(graph, np.int64(states[row, child]), child, variable)
+                    stride = _stride(graph, int64(states[row, child]), child, variable)
                     if stride:
                         changed[count], new_level[count] = child, levels[child, after]
                         new_slot[count] = slots[child, after] + flip * stride

@@ -179,7 +179,11 @@ class Posterior:
             if scale.levels:  # only the differences between levels count: show them from their mean
                 own -= np.average(own, axis=1, weights=scale.means, keepdims=True)
         spread = 1.96 * slopes.std(axis=0)[..., None] * (0, -1, 1)
-        return Effects(self.problem.survey.measures, slopes.mean(axis=0)[..., None] + spread)
+        return Effects(
+            self.problem.survey.measures,
+            self.problem.survey.variables,
+            slopes.mean(axis=0)[..., None] + spread,
+        )
 
     def detection(self) -> Parameters:
         """The chances of detection that were learned, and the occupancy that they imply."""

@@ -25,6 +25,7 @@ PLAUSIBLE = 0.05  # the Monte Carlo error is the root mean square over edges thi
 MAX_ERROR = 0.025
 MAX_DISAGREEMENT = 0.2  # between chains, on all but the worst 2% of those edges
 # Work is sweeps times Problem.size, per chain. A unit takes about a tenth of a microsecond.
+MIN_WORK = 3_000_000  # or 300 sweeps: the chains part from one state, and agree at first
 MAX_WORK = 70_000_000  # beyond the first three stages
 _WORK_PER_TASK = 3_000_000  # so that Ctrl-C is prompt
 
@@ -71,7 +72,9 @@ def sample(
         first, second = run(sweeps, judged=join is None and number > 0)
         if first.judged:
             lead = _lead(second, first)
-        if number and (lead is None or abs(lead) > CLEAR_LEAD or 4 * sweeps * problem.size > MAX_WORK):
+        if number and (
+            lead is None or abs(lead) > CLEAR_LEAD or 4 * sweeps * problem.size > MAX_WORK
+        ):
             break
     if lead is not None:
         winner = chains[int(lead > NEEDED_LEAD)]
@@ -83,7 +86,12 @@ def sample(
         progress.total += sweeps if convergence else 0
         earlier, latest = latest, run(sweeps)
         probability, error, differences = _pool(earlier, latest)
-        settled = error <= MAX_ERROR and np.quantile(differences, 0.98) <= MAX_DISAGREEMENT
+        long_enough = sum(STAGES[:number]) >= min(MIN_WORK // problem.size, 300)
+        settled = (
+            long_enough
+            and error <= MAX_ERROR
+            and np.quantile(differences, 0.98) <= MAX_DISAGREEMENT
+        )
         convergence.append(
             Convergence(sum(STAGES[:number]), error, float(differences.max()), bool(settled))
         )

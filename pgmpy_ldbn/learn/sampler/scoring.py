@@ -14,10 +14,12 @@ from pgmpy_ldbn.learn.sampler.state import (
     NONE,
     PLUS,
     STRIDES,
+    WEAK,
     Cells,
     Graph,
     GraphRules,
     Likelihood,
+    acts_enough,
     compute_rows,
 )
 
@@ -125,6 +127,11 @@ def score(
                 mass[label, source] = _relabelled_mass(
                     likelihood, scratch, size, source, change, window, stay, prior[then_fed]
                 ) / (graph.share[units] if label == NONE else 1.0)
+    for label in range(1, LABELS):
+        if units == WEAK and not acts_enough(
+            likelihood.join, likelihood.shared[phase, label - 1], units
+        ):
+            mass[label] = 0
     unchanged = 0.0
     for g in range(WINDOW):
         stay[g] = math.exp(stay[g] + prior[fed, window[g]] - reference)

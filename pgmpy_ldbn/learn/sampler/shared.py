@@ -11,9 +11,13 @@ from pgmpy_ldbn.learn.sampler.state import (
     FIRST_MULTIPLIER,
     LEVEL_LEAK,
     LEVELS,
+    NONE,
+    STRONG,
     Cells,
+    Graph,
     Likelihood,
     accepts,
+    acts_enough,
     column,
     compute_rows,
     gate_inputs,
@@ -23,14 +27,13 @@ from pgmpy_ldbn.model.gate import gate
 
 RHO_PRIOR = (5.0, 2.0)  # Beta
 MULTIPLIER_PRIOR = (2.0, 0.5)
-SMALLEST_RHO = 0.15  # an edge that hardly acts is no edge
 SMALLEST_MULTIPLIER = 0.01
 REPEATS = 2
 
 
 @compiled
 def move_shared(
-    rng: np.random.Generator, likelihood: Likelihood, cells: Cells, histogram: Ints
+    rng: np.random.Generator, likelihood: Likelihood, cells: Cells, graph: Graph, histogram: Ints
 ) -> None:
     """Update the shared parameters and the table. `histogram[slot, level]` is zero, and left so."""
     used = np.zeros(len(histogram), np.bool_)
@@ -48,13 +51,23 @@ def move_shared(
     for phase in range(2):
         slots = in_use[split:] if phase else in_use[:split]
         fit = _fit(likelihood, histogram, slots)
+        weakest, labels, units = (
+            np.full(3, STRONG),
+            graph.labels[phase].ravel(),
+            graph.units[phase].ravel(),
+        )
+        for edge in range(len(labels)):
+            if labels[edge] != NONE:
+                weakest[labels[edge]] = min(weakest[labels[edge]], units[edge])
         for k in list(range(shared.shape[1])) * REPEATS:
             if not likelihood.free[phase, k]:
                 continue
             old = shared[phase, k]
             jump = rng.standard_normal() * 0.03 * 40.0 ** rng.random()
             new = old / (old + (1 - old) * math.exp(jump))
-            if not (SMALLEST_RHO if k < CEILING else SMALLEST_MULTIPLIER) < new < 1:
+            if not SMALLEST_MULTIPLIER < new < 1:
+                continue
+            if k < CEILING and not acts_enough(likelihood.join, new, weakest[k + 1]):
                 continue
             a, b = RHO_PRIOR if k < CEILING else MULTIPLIER_PRIOR
             prior = a * math.log(new / old) + b * math.log((1 - new) / (1 - old))

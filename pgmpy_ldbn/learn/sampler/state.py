@@ -12,7 +12,7 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints, float32
 from pgmpy_ldbn._compile import compilable
-from pgmpy_ldbn.model.gate import gate
+from pgmpy_ldbn.model.gate import LOGISTIC, gate
 
 LEVELS = 96
 LEVELS_PER_LOGIT = 6
@@ -119,6 +119,12 @@ def gate_inputs(shared: Floats, patterns: Ints, slot: int) -> tuple[float, float
             multiplier *= shared[phase, FIRST_MULTIPLIER + 2 * c + patterns[pattern, c]]
     no_help, no_harm = 1 - shared[phase, RHO_PLUS], 1 - shared[phase, RHO_MINUS]
     return no_help ** (plus / STRONG), no_harm ** (minus / STRONG), multiplier
+
+
+@compilable
+def acts_enough(join: int, rho: float, units: int) -> bool:
+    """An edge that hardly acts is no edge, whatever its strength."""
+    return 1 - (1 - rho) ** (units / STRONG) >= (0.25 if join == LOGISTIC else 0.15)
 
 
 @compilable

@@ -14,6 +14,7 @@ from pgmpy_ldbn.learn.sampler.state import (
     Graph,
     Likelihood,
     accepts,
+    acts_enough,
     column,
     compute_rows,
 )
@@ -47,7 +48,8 @@ def move_strengths(
             if not ready[(slots[t] + change) >> 1]:
                 compute_rows(likelihood, slots[t] + change)
             gain += table[slots[t] + change, column(levels[t])] - table[slots[t], column(levels[t])]
-        if accepts(rng, gain):
+        rho = likelihood.shared[phase, graph.labels[phase, target, source] - 1]
+        if acts_enough(likelihood.join, rho, new) and accepts(rng, gain):
             graph.units[phase, target, source] = new
             for t in rows[:count]:
                 slots[t] += change
