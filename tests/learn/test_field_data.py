@@ -78,7 +78,9 @@ def test_the_data_choose_the_response(learned):
     truth.set_parameters(rho_plus=0.75, rho_minus=0.75, ceiling=1)
     model = learn(survey_of(truth, 30, 40))
     assert (model.response, learned.response) == (truth.response, Response())
-    assert len(edge_set(model) ^ edge_set(truth)) <= 3
+    sure = edge_set(LabeledDBN(model.labeled_edges().query("probability > 0.9")))
+    assert sure <= edge_set(truth)
+    assert len(sure) > 0.75 * len(edge_set(truth))
     assert "Response: logistic, chosen by the data" in model.summary()
 
 

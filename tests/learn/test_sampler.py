@@ -77,7 +77,7 @@ def prior_count(dyad, variables):
     one = np.array([[0, 0.075, 0.075], [0.075, 0.015, 0.045], [0.075, 0.045, 0.015]])
     first, second = one[dyad[:2]], one[dyad[2:]]
     if first and second:
-        return 0.2 * first * second + 0.3 * first * (dyad[:2] == dyad[2:])
+        return 2 * first * second + 0.3 * first * (dyad[:2] == dyad[2:])
     return first + second or 1 + variables / 2 + dyads.EMPTY_SHARE * variables * (variables - 1) / 2
 
 

@@ -47,7 +47,7 @@ def classify_dyads(pair_class: Ints) -> Dyads:
     lowest = np.minimum(code, code[mirror].transpose(0, 2, 1, 4, 3))
     kind = np.unique(lowest, return_inverse=True)[1].reshape(classes, DYAD_CODES)
 
-    by_code = 0.2 * np.outer(_ONE_PHASE, _ONE_PHASE) + 0.3 * np.diag(_ONE_PHASE)
+    by_code = 2 * np.outer(_ONE_PHASE, _ONE_PHASE) + 0.3 * np.diag(_ONE_PHASE)
     by_code[0] = by_code[:, 0] = _ONE_PHASE
     ways, prior_counts = np.zeros((2, kind.max() + 1))
     for kinds in kind:

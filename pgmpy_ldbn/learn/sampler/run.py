@@ -106,12 +106,13 @@ def sample(
 def _lead(one: _Stage, other: _Stage) -> float:
     """How much better one chain fits than the other, in standard errors.
 
-    Either response can mimic the other with enough weak edges, so each edge is charged for.
+    Either response can mimic the other with enough weak edges, so each edge is charged for. The
+    charge only decides close calls: with few data, the worse response simply finds fewer edges.
     """
     difference = one.waic() - other.waic()
     extra_edges = one.probability.sum() - other.probability.sum()
     error = np.sqrt(difference.size * difference.var()) + 1
-    return float((difference.sum() - EDGE_CHARGE * extra_edges) / error)
+    return float(difference.sum() / error - np.clip(EDGE_CHARGE * extra_edges / error, -1.5, 1.5))
 
 
 def _advance(chain: Chain, stage: _Stage, sweeps: range) -> tuple[Chain, _Stage]:
