@@ -64,7 +64,10 @@ def _one_model(
     skill = forecast_skill(estimator, args.hold_out, **options) if args.hold_out else None
     model = estimator.estimate(**options)
     edges = model.labeled_edges() if args.fdr is None else select_edges(model, args.fdr)
-    text = model.summary() if args.method == "mit" else wording.learned(model, edges, skill)
+    if args.method == "mit":
+        text = wording.mit(model, estimator.survey)
+    else:
+        text = wording.learned(model, estimator.survey, edges, skill, saved=args.out is not None)
     if args.out is None:
         return text, {}
 
@@ -94,4 +97,6 @@ def _consensus(
         consensus = Consensus.by_site(estimator, **options)
     share = 0.5 if args.min_frequency is None else args.min_frequency
     edges = consensus.above(share)
-    return wording.consensus(edges, len(consensus.sites), share), {"edges.csv": as_csv(edges)}
+    sites, saved = len(consensus.sites), args.out is not None
+    text = wording.consensus(estimator.survey, edges, sites, share, saved)
+    return text, {"edges.csv": as_csv(edges)}

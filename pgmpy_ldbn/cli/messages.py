@@ -22,6 +22,7 @@ _REWORDED: dict[str, Any] = {
     r"\bTrophicPrior\b": "--levels file",
     r"\bBlockPrior\b": "--groups file",
     r"\bdo=": "--set",
+    r"from_samples\(table, metadata\)": "--metadata",
     r" See model\.variables\.": "",
 }
 

@@ -2,13 +2,20 @@
 
 import pandas as pd
 
+from pgmpy_ldbn.data.survey import Survey
 from pgmpy_ldbn.learn.false_discoveries import expected_false_edges
+from pgmpy_ldbn.learn.mit.influence import UNSIGNED
+from pgmpy_ldbn.learn.mit.network import MITNetwork
 from pgmpy_ldbn.learn.skill import ForecastSkill
 from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.summary import describe_convergence, describe_edges, describe_intake
 
+_MOST_EDGES = 40  # to print, when edges.csv has them all
 
-def learned(model: LabeledDBN, edges: pd.DataFrame, skill: ForecastSkill | None) -> str:
+
+def learned(
+    model: LabeledDBN, survey: Survey, edges: pd.DataFrame, skill: ForecastSkill | None, saved: bool
+) -> str:
     record, trust = model.learning_, []
     assert record is not None
     if record.convergence:
@@ -24,10 +31,39 @@ def learned(model: LabeledDBN, edges: pd.DataFrame, skill: ForecastSkill | None)
             f"Forecast skill on {skill.held_out}: {skill.skill:+.3f} (log loss "
             f"{skill.log_loss:.3f}, against {skill.no_edges_log_loss:.3f} with no edges)."
         )
-    sections = describe_intake(record), describe_edges(edges), "\n".join(trust)
-    return "\n\n".join(filter(None, sections))
+    shown, rest = _top(edges, saved)
+    read = f"{describe_intake(record)} {_row_order(survey)}".rstrip()
+    return _paragraphs(read, describe_edges(shown, record) + rest, "\n".join(trust))
 
 
-def consensus(edges: pd.DataFrame, sites: int, share: float) -> str:
-    table = edges.to_string(index=False, float_format="{:.2f}".format) if len(edges) else "None."
-    return f"Sites learned alone: {sites}. Edges found in at least {share:.0%} of them:\n\n{table}"
+def mit(model: MITNetwork, survey: Survey) -> str:
+    return _paragraphs(_row_order(survey), model.summary(), _unsigned(model.labeled_edges()))
+
+
+def consensus(survey: Survey, edges: pd.DataFrame, sites: int, share: float, saved: bool) -> str:
+    shown, rest = _top(edges, saved)
+    table = shown.to_string(index=False, float_format="{:.2f}".format) if len(edges) else "None."
+    title = f"Sites learned alone: {sites}. Edges found in at least {share:.0%} of them:"
+    return _paragraphs(_row_order(survey), title, table + rest, _unsigned(shown))
+
+
+def _top(edges: pd.DataFrame, saved: bool) -> tuple[pd.DataFrame, str]:
+    """The edges to print, and a line about the rest."""
+    more = len(edges) - _MOST_EDGES
+    if not saved or more <= 0:
+        return edges, ""
+    return edges.head(_MOST_EDGES), f"\n  ... and {more:,} more in edges.csv"
+
+
+def _row_order(survey: Survey) -> str:
+    return "With no time column, row order was taken as time." if survey.by_row_order else ""
+
+
+def _unsigned(edges: pd.DataFrame) -> str:
+    if UNSIGNED not in set(edges["label"]):
+        return ""
+    return "+ helps, - harms, and ? has no one sign: its effect depends on the other parents."
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))

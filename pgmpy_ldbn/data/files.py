@@ -16,6 +16,7 @@ from pgmpy_ldbn.data import limits
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _SPACES = r"\s+"
+_TITLE_HINT = "If the header is not the first line, pass skip_rows=."
 _HEADER_HINT = "If the header is not the first line, pass skip_rows=; to set the separator, sep=."
 
 
@@ -50,7 +51,7 @@ def read_table(
     if path.suffix.lower() in (".parquet", ".pq"):
         return _read_parquet(path)
     if path.suffix.lower() in _WORKBOOKS:
-        return _under_header(_sheet_cells(path, sheet).iloc[skip_rows:], path)
+        return _under_header(_sheet_cells(path, sheet).iloc[skip_rows:], path, _TITLE_HINT)
     try:
         cells = _text_cells(path, sep, skip_rows, "utf-8-sig" if encoding == "utf-8" else encoding)
     except (UnicodeError, LookupError) as error:
@@ -60,7 +61,7 @@ def read_table(
         ) from None
     except (pd.errors.ParserError, csv.Error) as error:
         raise ValueError(f"{path} is not a table: {str(error).strip()}. {_HEADER_HINT}") from None
-    return _under_header(cells, path)
+    return _under_header(cells, path, _HEADER_HINT)
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
@@ -152,7 +153,7 @@ def _count_cells(lines: Iterable[str], sep: str) -> Ints:
     return np.append(columns, below)
 
 
-def _under_header(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
+def _under_header(cells: pd.DataFrame, path: Path, hint: str) -> pd.DataFrame:
     """The first line with content names the columns. Columns with nothing in them are dropped."""
     grid = cells.to_numpy()
     top = next((i for i, row in enumerate(grid) if (row != "").any()), None)
@@ -166,7 +167,7 @@ def _under_header(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
         if not names[i]:
             raise ValueError(
                 f"{path}: column {i + 1} has no name in line {cells.index[top]}. Name it or "
-                f"remove it. {_HEADER_HINT}"
+                f"remove it. {hint}"
             )
     lines = cells.index[top + 1 :].rename("line")
     body = grid[top + 1 :] if len(used) == len(names) else grid[top + 1 :, used]

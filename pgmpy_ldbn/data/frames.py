@@ -25,7 +25,12 @@ from pgmpy_ldbn.data.groups import count_visits, first_repeat
 from pgmpy_ldbn.data.limits import check_variables
 from pgmpy_ldbn.data.survey import BLANK, Layout, Survey
 from pgmpy_ldbn.data.times import count_steps, parse_times
-from pgmpy_ldbn.data.values import read_states
+from pgmpy_ldbn.data.values import holds_presences, read_states
+
+_KEY_WORDS = {
+    "site": ("plot", "station", "subject", "location"),
+    "time": ("year", "date", "day", "week", "month", "period", "season", "step"),
+}
 
 
 class _Keys(NamedTuple):
@@ -53,6 +58,8 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
     variables, others = _take_variables(columns, layout)
     if keys.time is None and layout.variables is None:
         _refuse_unused_levels(columns)
+    if layout.variables is None:
+        _refuse_keys_as_variables(variables, keys, layout)
     if keys.time is None and expects_time:
         _refuse_possible_times(others, columns)
     if layout.decimal is None and not layout.resolved:
@@ -107,6 +114,7 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
         misses=misses,
         sightings=sightings,
         merged_into=merged_into,
+        by_row_order=keys.time is None,
     )
 
 
@@ -155,6 +163,25 @@ def _refuse_unused_levels(columns: Columns) -> None:
             f"The table has no time column, and its rows are labelled by {', '.join(levels)}. "
             "Name the time and site with time= and site=; to go by row order, list the other "
             "labels in exclude=."
+        )
+
+
+def _refuse_keys_as_variables(variables: list[pd.Series], keys: _Keys, layout: Layout) -> None:
+    """With a threshold, years or plot numbers would pass for the counts of a species."""
+    suspects = {
+        role: column.name
+        for role, words in _KEY_WORDS.items()
+        if getattr(keys, role) is None
+        for column in variables
+        if folded(str(column.name)) in words and not holds_presences(column, layout)
+    }
+    if suspects:
+        looks = " and ".join(f"{name!r} looks like the {role}" for role, name in suspects.items())
+        remedy = " and ".join(f"{role}={name!r}" for role, name in suspects.items())
+        raise ValueError(
+            f"The table has no {' or '.join(suspects)} column, but {looks}: pass {remedy}. If "
+            "such a column is a variable, list it and the others with variables=; to leave it "
+            "out, use exclude=."
         )
 
 

@@ -68,6 +68,7 @@ class Survey:
     sightings: Ints  # [row, variable]: visits that found it
     # [row of the user's table]: the `origin` that stands for it. Repeat visits share one.
     merged_into: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    by_row_order: bool = False  # the table had no time column
 
     def __post_init__(self) -> None:
         for name in (*_BY_ROW, "merged_into"):

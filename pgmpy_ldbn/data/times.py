@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn._arrays import Bools, Floats, Ints
 from pgmpy_ldbn.data.cells import blanks, labels, numbers, refuse_cells, shown, where
 
 EACH_SURVEY = "survey"
@@ -99,12 +99,13 @@ def count_steps(
         size = float(np.median(intervals[moves & (intervals < 1.01 * intervals[moves].min())]))
     spans = np.where(moves, intervals / size, 0)
     whole = np.round(spans).astype(np.int64)
-    uneven = moves & ((abs(spans - whole) > _TOLERANCE * np.maximum(whole, 1)) | (whole == 0))
+    uneven = moves & ~_are_whole(spans)
     if inferred and not uneven.any():
         lengths, counts = np.unique(whole[moves], return_counts=True)
         uneven = moves & (whole == 1) & (lengths[counts.argmax()] > 1)
     if uneven.any():
-        raise ValueError(_uneven_message(times, np.flatnonzero(uneven), step))
+        fitting = _fitting_step(times, follows)
+        raise ValueError(_uneven_message(times, np.flatnonzero(uneven), step, fitting))
     first = np.flatnonzero(~follows)[site]
     since_first = whole.cumsum() - whole.cumsum()[first]
     delay = np.floor((ticks[first] - ticks.min()) / size + _TOLERANCE).astype(np.int64)
@@ -136,14 +137,36 @@ def _ticks(times: pd.Series, step: float | str | None) -> tuple[Floats, str, flo
     return times.dt.to_period(unit).array.asi8.astype(float), unit, size
 
 
-def _uneven_message(times: pd.Series, rows: Ints, step: float | str | None) -> str:
+def _are_whole(spans: Floats) -> Bools:
+    """Whether each is one step or several."""
+    whole = np.round(spans)
+    return np.asarray((whole > 0) & (abs(spans - whole) <= _TOLERANCE * whole))
+
+
+def _fitting_step(times: pd.Series, follows: Bools) -> str | None:
+    """A step, as it is typed, that keeps the surveys apart and makes some of them consecutive."""
+    moves = (follows & (times != times.shift()).to_numpy())[1:]
+    if pd.api.types.is_datetime64_any_dtype(times):
+        fits = (unit for unit in "YMWD" if np.diff(_ticks(times, unit)[0])[moves].min() == 1)
+        return next(map(repr, fits), None)
+    intervals = np.diff(times.to_numpy(float))[moves]
+    return f"{intervals.min():g}" if _are_whole(intervals / intervals.min()).all() else None
+
+
+def _uneven_message(
+    times: pd.Series, rows: Ints, step: float | str | None, fitting: str | None
+) -> str:
     def plain(row: int) -> str:
         return shown(times, row).removesuffix(" 00:00:00").removesuffix(".0")
 
     pairs = dict.fromkeys(f"{plain(row - 1)} to {plain(row)}" for row in rows[:50])
     problem = "are not evenly spaced" if step is None else f"are not whole steps of {step} apart"
+    remedy = (
+        f"Give the length of a step, so that skipped steps count as missing (step={fitting})"
+        if fitting
+        else "Correct or round the times"
+    )
     return (
-        f"The times in column {times.name!r} {problem}: {', '.join(list(pairs)[:3])}. Give the "
-        "length of a step, so that skipped steps count as missing (step=1, or step='Y' for "
-        f"dates), or take each survey as one step (step={EACH_SURVEY!r})."
+        f"The times in column {times.name!r} {problem}: {', '.join(list(pairs)[:3])}. {remedy}, "
+        f"or take each survey as one step (step={EACH_SURVEY!r})."
     )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
-from pgmpy_ldbn.data.cells import PRESENT, blank_out, numbers, refuse_cells
+from pgmpy_ldbn.data.cells import PRESENT, UNREADABLE, blank_out, numbers, refuse_cells
 from pgmpy_ldbn.data.survey import BLANK, Layout
 
 _ROUNDING = 1e-7  # so that 7 of 100 reaches 7%, and a float32 0.7 reaches 0.7
@@ -18,11 +18,20 @@ _ROLE_REMEDY = (
     "If the column is not a variable, name it with site= or time= (or visit=, covariates=), or "
     "leave it out with exclude=."
 )
+_SAMPLES_REMEDY = (
+    "If each row is a species and each column a sample, give the samples' sites and times with "
+    "from_samples(table, metadata)."
+)
 
 
 def is_binary(values: Floats) -> Bools:
     """[row]: whether a result of `numbers` is 0, 1 or blank."""
     return (values == 0) | (values == 1) | (values == PRESENT) | np.isnan(values)
+
+
+def holds_presences(column: pd.Series, layout: Layout) -> bool:
+    """Whether every cell is 0, 1 or blank, in any spelling."""
+    return bool(is_binary(_numbers(column, layout)).all())
 
 
 def as_states(values: Floats, least: Floats | float = 0.0) -> Ints:
@@ -34,6 +43,7 @@ def as_states(values: Floats, least: Floats | float = 0.0) -> Ints:
 def read_states(variables: list[pd.Series], others: Iterable[pd.Series], layout: Layout) -> Ints:
     """[row, variable]. The `others` are no variables, but count towards a sample's total."""
     cut, is_share = _cut(layout.threshold)
+    _refuse_species_in_rows(variables, layout)
     least: Floats | float = cut
     if is_share:
         amounts = (_amounts(column, layout) for column in (*variables, *others))
@@ -65,12 +75,29 @@ def _cut(threshold: float | str | None) -> tuple[float, bool]:
     )
 
 
+def _numbers(column: pd.Series, layout: Layout) -> Floats:
+    return numbers(blank_out(column, layout.na_values, layout.decimal), layout.decimal)
+
+
+def _refuse_species_in_rows(variables: list[pd.Series], layout: Layout) -> None:
+    """Distinct names followed by numbers are likely a table with a column per sample."""
+    first, *rest = variables
+    names = _numbers(first, layout) == UNREADABLE
+    if not (rest and len(first) > 1 and names.all() and first.is_unique):
+        return
+    if not any((_numbers(column, layout) == UNREADABLE).any() for column in rest):
+        refuse_cells(first, names, f"{_SAMPLES_REMEDY} {_ROLE_REMEDY}")
+
+
 def _amounts(column: pd.Series, layout: Layout) -> Floats:
-    values = numbers(blank_out(column, layout.na_values, layout.decimal), layout.decimal)
+    values = _numbers(column, layout)
     if layout.threshold is None:
         wrong = ~is_binary(values)
-        rule = "Only 0, 1, yes, no or a blank is allowed; for counts, pass threshold=."
+        if values[wrong.argmax()] > 0:
+            rule = "Only 0, 1, yes, no or a blank is allowed; for counts, pass threshold=."
+        else:
+            rule = "Correct the cell: only 0, 1, yes, no or a blank is allowed."
     else:
-        wrong, rule = values < 0, "An amount is a number, 0 or more."
+        wrong, rule = values < 0, "Correct the cell: an amount is a number, 0 or more."
     refuse_cells(column, wrong, f"{rule} {BLANK_REMEDY} {_ROLE_REMEDY}")
     return values

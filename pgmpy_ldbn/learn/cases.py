@@ -51,3 +51,8 @@ def require_transitions(survey: Survey) -> None:
             f"The survey has no transition: no site was surveyed at two consecutive steps{known}. "
             "Check the site and time columns (site=, time=) and the length of a step (step=)."
         )
+    if BLANK in survey.states and not survey.misses.any():
+        raise ValueError(
+            "The survey has presences and blanks, but no absence. Blanks count as not observed: "
+            "write 0 for absent."
+        )

@@ -30,7 +30,7 @@ def describe(model: LabeledDBN) -> str:
     rest = f"\n  ... and {more} more in labeled_edges()" if more > 0 else ""
     sections = [
         "\n".join(lines),
-        describe_edges(edges.head(_MAX_EDGES)) + rest,
+        describe_edges(edges.head(_MAX_EDGES), record) + rest,
         _parameters(model.parameter_table()),
         _effects(model.covariate_effects()),
     ]
@@ -69,14 +69,16 @@ def _effects(table: pd.DataFrame) -> str:
 def describe_intake(record: LearningRecord) -> str:
     intake = record.intake
     return (
-        f"Read {_count(intake.sites, 'site')} over {_count(intake.steps, 'step')}: "
+        f"Read {_count(len(record.variables), 'variable')} at {_count(intake.sites, 'site')} "
+        f"over {_count(intake.steps, 'step')}: "
         f"{_count(intake.transitions - intake.dropped, 'transition')} used, "
         f"{intake.dropped:,} dropped, {_count(intake.gaps, 'gap')}, "
         f"{_count(intake.blanks, 'blank cell')}."
     )
 
 
-def describe_edges(edges: pd.DataFrame) -> str:
+def describe_edges(edges: pd.DataFrame, record: LearningRecord | None) -> str:
+    """A table, with probabilities only if the method weighed its edges."""
     if edges.empty:
         return "No edges."
     rows = [
@@ -90,15 +92,27 @@ def describe_edges(edges: pd.DataFrame) -> str:
         ]
         for e in edges.itertuples()
     ]
-    return "Edges\n" + _columns([["source", "", "target", "phase", "probability"], *rows])
+    rows.insert(0, ["source", "", "target", "phase", "probability"])
+    weighed = record is not None and record.method == "bayesian"
+    return "Edges\n" + _columns(rows if weighed else [row[:-1] for row in rows])
 
 
 def describe_convergence(record: LearningRecord) -> str:
     last = record.convergence[-1]
-    verdict = "converged" if last.converged else "reached its limit"
+    figures = (
+        f"Monte Carlo error {last.error:.3f}; largest gap between chains on any edge "
+        f"{last.disagreement:.2f}"
+    )
+    rule = "an error of at most 0.025, and chains within 0.2 on 98% of plausible edges"
+    if last.converged:
+        return (
+            f"The sampler converged after {last.sweeps:,} sweeps per chain ({figures}).\n"
+            f"That means {rule}."
+        )
     return (
-        f"The sampler {verdict} after {last.sweeps:,} sweeps per chain (Monte Carlo error "
-        f"{last.error:.3f}; chains differ by at most {last.disagreement:.2f})."
+        f"The sampler did not converge in its limit of {last.sweeps:,} sweeps per chain "
+        f"({figures}).\nIt needs {rule}.\n"
+        "Take the probabilities as rough, and compare another seed."
     )
 
 

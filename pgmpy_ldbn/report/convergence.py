@@ -34,7 +34,7 @@ def plot_convergence(model: Network, *, ax: Axes | None = None) -> Axes:
         ax.text(
             1.01,
             target,
-            "target",
+            "target for 98%\nof edges" if field == "disagreement" else "target",
             transform=limit.get_transform(),
             color=colour,
             va="center",

@@ -21,6 +21,7 @@ MOST_VARIABLES, MOST_ARROWS, MOST_SITES, MOST_STEPS = 50, 200, 40, 900
 class Picture(NamedTuple):
     address: str
     cut: dict[str, tuple[int, int]]  # of each thing that did not fit, how many are shown and exist
+    unlinked: int = 0  # variables that are left out because they have no edge
 
 
 def network_picture(model: Network, levels: Levels | None) -> Picture | None:
@@ -35,8 +36,9 @@ def network_picture(model: Network, levels: Levels | None) -> Picture | None:
         address = as_image(plot_network, model, levels, variables=names)
     else:
         address, names = as_image(plot_network, drawn, levels), linked(drawn)
-    cut = _cut(variables=(len(names), len(model.variables)), arrows=(len(drawn), len(edges)))
-    return Picture(address, cut)
+    with_edges = linked(edges)
+    cut = _cut(variables=(len(names), len(with_edges)), arrows=(len(drawn), len(edges)))
+    return Picture(address, cut, unlinked=len(set(model.variables) - {*names, *with_edges}))
 
 
 def survey_picture(model: Network, data: Data | Survey) -> Picture:

@@ -16,6 +16,7 @@ from pgmpy_ldbn import (
     Response,
     TrophicPrior,
 )
+from pgmpy_ldbn.cli import wording
 from pgmpy_ldbn.learn.false_discoveries import select_edges
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -100,6 +101,38 @@ def test_other_methods_match_python_and_leave_no_stale_file(ldbn, papers_survey)
     ldbn(f"{LEARN} --method published --per-site --min-frequency 0.6 --out out --overwrite")
     assert_written(Consensus.by_site(estimator(), method="published", **QUIET).above(0.6))
     assert files_in("out") == {"edges.csv", "notes.txt"}
+
+
+@pytest.mark.parametrize("method", ["published", "mit"])
+def test_other_methods_print_no_probabilities(ldbn, papers_survey, method):
+    assert "1.00" not in ldbn(f"{LEARN} --method {method} --out out")
+    assert "probability" in pd.read_csv("out/edges.csv")
+    if method == "published":
+        assert "phase\n" in LabeledDBN.load("out/model.json").summary()
+
+
+def test_the_variables_and_row_order_are_told(ldbn):
+    printed = ldbn(LEARN)
+    assert printed.startswith("Read 4 variables at 6 sites over 30 steps")
+    assert "row order" not in printed
+    for method in "bayesian", "mit":
+        pd.read_csv("survey.csv").filter(regex="^(?!time)").to_csv("rows.csv", index=False)
+        assert "row order was taken as time" in ldbn(f"learn rows.csv --method {method}")
+
+
+def test_a_list_of_edges_is_cut_only_when_it_is_written(ldbn, monkeypatch):
+    monkeypatch.setattr(wording, "_MOST_EDGES", 1)
+    printed = ldbn(f"{LEARN} --out out")
+    assert f"and {len(pd.read_csv('out/edges.csv')) - 1} more in edges.csv" in printed
+    assert printed.count(" helps ") + printed.count(" harms ") == 1
+    assert "edges.csv" not in ldbn(LEARN)
+
+
+def test_an_unsigned_edge_is_explained(ldbn):
+    learner = estimator(MITEstimator)
+    model = learner.estimate(**QUIET)
+    model.add_family(("crab", 1), {"kelp": "?"}, [0.5, 0.5])
+    assert "? has no one sign" in wording.mit(model, learner.survey)
 
 
 def test_knowledge_is_read_from_files(ldbn, arguments):

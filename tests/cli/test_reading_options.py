@@ -13,6 +13,8 @@ FILES = {
     "records.csv": "time,sp\n1,a\n2,b\n",
     "counts.tsv": "#OTU ID\ts1\ts2\ttaxonomy\na\t5\t1\tk\nb\t0\t9\tk\nrock\t99\t99\tk\n",
     "samples.csv": "mouse,id,time\nx,s2,2\nx,s1,1\n",
+    "yearly.csv": "Plot,Year,a\n7,2001,4\n7,2002,0\n",
+    "ticks.csv": "time,a,b\n1,1,\n2,,1\n3,1,1\n",
     "years.csv": "time,soil,notes\n1,4,wet\n2,7,dry\n",
 }
 
@@ -60,6 +62,9 @@ def test_covariates_from_a_file_and_known_detection(files):
     [
         ("wide.csv", "--skip-rows"),
         ("long.csv --long sp --value n", "--unlisted 'absent'"),
+        ("counts.tsv --exclude taxonomy --threshold 1", "times with --metadata."),
+        ("yearly.csv --threshold 1", "--site 'Plot' and --time 'Year'"),
+        ("ticks.csv", "Blanks count as not observed: write 0 for absent."),
         ("long.csv --long sp", "--value or --presence-only"),
         ("long.csv --long sp --value n --unlisted absent", "pass --threshold."),
         ("long.csv --covariate-file years.csv", "with --covariate"),

@@ -150,3 +150,10 @@ def test_a_large_file_is_refused_before_it_is_parsed(tmp_path, monkeypatch, limi
     for path in tmp_path.iterdir():
         with pytest.raises(ValueError, match="limit of 8"):
             read_table(path)
+
+
+def test_a_title_in_a_workbook_is_not_blamed_on_a_separator(tmp_path):
+    cells = pd.DataFrame([["Title", None], ["time", "a"], [1, 0]])
+    cells.to_excel(tmp_path / "a.xlsx", header=False, index=False)
+    with pytest.raises(ValueError, match=r"pass skip_rows=\.$"):
+        read_table(tmp_path / "a.xlsx")

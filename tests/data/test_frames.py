@@ -189,3 +189,35 @@ def test_only_a_resolved_layout_may_miss_its_visits_and_excluded_columns():
         read(data, visit="visit", exclude=("rocks",))
     with pytest.raises(ValueError, match="time 1 and visit 1"):
         read(data | {"visit": 1}, visit="visit")
+
+
+@pytest.mark.parametrize(("name", "role"), [("Year", "time"), ("STEP", "time"), ("Plot", "site")])
+def test_a_likely_time_or_site_is_not_taken_for_a_variable(name, role):
+    data = {name: [2, 3, 4], "kelp": [0, 5, 1]}
+    with pytest.raises(ValueError, match=f"{role}='{name}'.*variables="):
+        read(data, threshold=1)
+    assert read(data, threshold=1, **{role: name}).variables == ("kelp",)
+    assert name in read(data, threshold=1, variables=(name, "kelp")).variables
+    assert name in read(data | {role: [1, 2, 3]}, threshold=1).variables
+    assert name in read(data | {name: [0, 1, None]}, threshold=1).variables
+
+
+@pytest.mark.parametrize(
+    ("times", "failed", "offered"),
+    [
+        ([1, 3, 6, 7, 9], None, 1),
+        ([1, 2, 2.5, 4], 1, 0.5),
+        ([1, 2, 3.3, 4], 1, None),
+        (["2001-06-13", "2002-06-20", "2003-05-30"], None, "Y"),
+        (["2001-06-13", "2001-07-20", "2001-09-30"], None, "M"),
+        (["2001-06-01", "2001-06-20", "2001-09-30"], None, None),
+    ],
+)
+def test_only_a_step_that_fits_is_offered(times, failed, offered):
+    data = {"time": times, "kelp": 1}
+    with pytest.raises(ValueError, match="step='survey'") as error:
+        read(data, step=failed)
+    assert str(error.value).count("step=") == 1 + (offered is not None)
+    if offered is not None:
+        assert f"(step={offered!r})" in str(error.value)
+        assert len(read(data, step=offered).starts)

@@ -57,3 +57,11 @@ def test_bad_thresholds(threshold):
 def test_a_threshold_that_erases_a_binary_table_warns():
     with pytest.warns(UserWarning, match="every 1 an absence"):
         states({"a": [0, 1]}, threshold=5)
+
+
+@pytest.mark.parametrize(("cell", "is_count"), [("7", True), ("l", False), ("-999", False)])
+def test_a_threshold_is_offered_only_for_an_amount(cell, is_count):
+    with pytest.raises(ValueError, match="exclude=") as error:
+        states({"a": ["0", cell]})
+    assert ("threshold=" in str(error.value)) == is_count
+    assert ("Correct the cell" in str(error.value)) != is_count

@@ -11,6 +11,7 @@ import pytest
 from webs import chain_web
 
 from pgmpy_ldbn import LabeledDBN, MITEstimator, render_report, write_report
+from pgmpy_ldbn.learn.sampler.run import MAX_DISAGREEMENT, MAX_ERROR
 from pgmpy_ldbn.model.record import Convergence
 
 SKILL = {"log_loss": 0.412, "no_edges_log_loss": 0.5, "skill": 0.176, "held_out": "3 sites"}
@@ -78,7 +79,10 @@ def test_doubts_are_counted_and_told(learned):
         len(model.labeled_edges()),
     )
     assert f"Expect {0.4 * count:.1f} of the {count} edges" in text
-    assert "Take the probabilities as rough" in text
+    for told in text, model.summary():
+        assert "did not converge" in told
+        assert told.count("Take the probabilities as rough, and compare another seed.") == 1
+        assert f"at most {MAX_ERROR}, and chains within {MAX_DISAGREEMENT} on 98%" in told
     assert "do not improve" in text
 
 
@@ -146,3 +150,9 @@ def test_the_notebook_display_leaves_the_notebook_alone(awkward):
     display = awkward._repr_html_()
     assert {row[0] for row in rows(display, "edges")} == set(awkward.variables[:-1])
     assert not re.search("<script|<style|<img src=x", display)
+
+
+def test_variables_without_an_edge_do_not_make_the_network_partial():
+    text = words(render_report(LabeledDBN([("0", "1", "+")], variables=map(str, range(60)))))
+    assert "Only part is drawn" not in text
+    assert "no edge: 58 variables." in text
