@@ -59,7 +59,7 @@ def test_the_examples_are_what_their_script_makes():
 
 def test_learn_finds_the_example_web_as_python_does(ldbn):
     Path("survey.csv").write_bytes((EXAMPLES / "kelp_forest.csv").read_bytes())
-    assert "sea otter      harms  purple urchin" in ldbn(f"{LEARN} --out out")
+    assert "sea otter harms purple urchin" in " ".join(ldbn(f"{LEARN} --out out").split())
     edges, truth = pd.read_csv("out/edges.csv"), pd.read_csv(EXAMPLES / "kelp_forest_edges.csv")
     assert len(edges) == len(edges.merge(truth)) >= len(truth) - 1
     expected = estimator().estimate(**QUIET)

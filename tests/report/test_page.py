@@ -117,7 +117,7 @@ def test_strengths_are_listed():
     model = LabeledDBN(
         [("a", "b", "+", "survival", "weak"), ("b", "c", "-", "survival", 0.25), ("c", "a", "+")]
     )
-    assert [row[4] for row in rows(render_report(model), "edges")] == ["weak", "0.25", ""]
+    assert [row[4] for row in rows(render_report(model), "edges")] == ["weak", "0.25", "strong"]
 
 
 def test_a_thousand_variables_make_a_small_page_that_says_what_it_left_out():
