@@ -52,7 +52,7 @@ class _Announcer(event.Listener):
         if not self.announced and event.data["dispatcher"].__module__.startswith("pgmpy_ldbn"):
             self.announced = True
             logging.getLogger("pgmpy_ldbn").warning(
-                "pgmpy-ldbn is compiling its kernels. This can take a minute, and is done once."
+                "pgmpy-ldbn is compiling kernels. This can take a minute; each is compiled once."
             )
 
     def on_end(self, event: event.Event) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from webs import chain_web, edge_set, random_model, survey_of
+from webs import chain_web, edge_set, survey_of
 
 from pgmpy_ldbn import LabeledDBN, LabeledDBNEstimator, Response
 from pgmpy_ldbn.model.parameters import Key
@@ -74,13 +74,20 @@ def test_a_named_site_has_its_own_cpds(warming):
 
 
 def test_the_data_choose_the_response(learned):
-    truth = random_model(0, 6, covariate=False, response=Response(join="logistic"))
-    truth.set_parameters(rho_plus=0.75, rho_minus=0.75, ceiling=1)
+    names, phases = list("abcdefgh"), ("appearance", "survival")
+    edges = [
+        (names[i - k], names[i], "+-+"[k - 1], p)
+        for i in range(4)
+        for k in (1, 2, 3)
+        for p in phases
+    ]
+    parameters = {"rho_plus": 0.75, "rho_minus": 0.75, "appearance": 0.2, "survival": 0.5}
+    truth = LabeledDBN(
+        edges, variables=names, parameters=parameters, response=Response(join="logistic")
+    )
     model = learn(survey_of(truth, 30, 40))
     assert (model.response, learned.response) == (truth.response, Response())
-    sure = edge_set(LabeledDBN(model.labeled_edges().query("probability > 0.9")))
-    assert sure <= edge_set(truth)
-    assert len(sure) > 0.75 * len(edge_set(truth))
+    assert len(edge_set(model) ^ edge_set(truth)) <= 3
     assert "Response: logistic, chosen by the data" in model.summary()
 
 
