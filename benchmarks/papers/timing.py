@@ -26,7 +26,7 @@ from pgmpy_ldbn.learn.settings import Settings
 from pgmpy_ldbn.model.gate import PHASES
 
 CAP = 4
-CBC_SECONDS = 60
+CBC_SECONDS = 10
 
 
 def timing(study: Study) -> Section:

@@ -41,6 +41,7 @@ class Design:
         self.numbers: dict[Key | float, int] = {}
         self.contexts: dict[Key, tuple[Floats, Floats]] = {}  # by leak: contexts met, and weights
         self._model, self._cases, self._source = model, cases, source
+        self._covariates = model.covariates
         self._position = {name: i for i, name in enumerate(variables)}
         self._entries: list[tuple[Ints, int]] = []
         self._rows: list[tuple[Floats, Ints, Floats]] = []
@@ -75,7 +76,7 @@ class Design:
         parents = cases.before[[self._position[edge.source] for edge in edges]]
         known = (cases.after[target] != BLANK) & (parents != BLANK).all(axis=0)
         inside = np.flatnonzero(known & (cases.before[target] == own_state))
-        conditions = cases.conditions[[model.covariates.index(c) for c in covariates]]
+        conditions = cases.conditions[[self._covariates.index(c) for c in covariates]]
         level = np.rint(cases.context[target, inside] / CONTEXT_GRID).astype(np.int16)
         table = np.vstack(
             [cases.after[target, inside], level, parents[:, inside], conditions[:, inside]]
