@@ -30,18 +30,18 @@ def estimate_gates(
 
     Each leak is reported as its mean over the contexts that its variable met.
     """
-    has_covariates = bool(model.covariates)
+    covariates = model.covariates
 
     def source(place: Key, fed: bool) -> Key | float:
         given = fixed.source(place)
         if isinstance(given, Key):
             return given
         # With covariates, their multipliers take the ceiling's place.
-        return 1.0 if place.parameter == "ceiling" and has_covariates else place
+        return 1.0 if place.parameter == "ceiling" and covariates else place
 
     design = Design(model, variables, cases, source)
     free = [key for key in design.numbers if isinstance(key, Key) and key not in fixed.values]
-    settings = np.array([_start_and_prior(key, cases, model.covariates, slope_sd) for key in free])
+    settings = np.array([_start_and_prior(key, cases, covariates, slope_sd) for key in free])
     start, *prior = settings.reshape(-1, 4).T
     starts = Parameters(dict(zip(free, start, strict=True)))
     return fit_design(design, starts, fixed, Prior(*prior))[0]
