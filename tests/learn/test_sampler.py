@@ -17,7 +17,7 @@ from pgmpy_ldbn.learn.sampler.chain import Chain
 from pgmpy_ldbn.learn.sampler.edges import move_edges
 from pgmpy_ldbn.learn.sampler.hidden import move_hidden
 from pgmpy_ldbn.learn.sampler.problem import Problem
-from pgmpy_ldbn.learn.sampler.state import LEVEL_LOG_ODDS, PATTERN_STRIDE, STRIDES
+from pgmpy_ldbn.learn.sampler.state import LEVEL_LOG_ODDS, PATTERN_STRIDE, STRIDES, level_leaks
 from pgmpy_ldbn.learn.sampler.strengths import move_strengths
 from pgmpy_ldbn.learn.settings import Settings
 from pgmpy_ldbn.model.gate import AND, PHASES
@@ -254,3 +254,8 @@ def test_the_running_arrays_stay_true_to_the_state():
     assert chain.cells.level == pytest.approx(level, abs=0.01)
     assert (graph.dyad == problem.dyads.codes(graph.labels)).all()
     assert graph.frequency == pytest.approx(problem.dyads.counts(graph.dyad) * problem.dyads.share)
+
+
+def test_the_grid_of_leaks_reaches_as_far_as_a_long_survey_can_tell():
+    assert level_leaks(300) == pytest.approx(expit(LEVEL_LOG_ODDS))
+    assert 10**6 * np.log(level_leaks(10**6)[-1]) == pytest.approx(-1)

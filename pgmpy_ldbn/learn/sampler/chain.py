@@ -32,6 +32,7 @@ from pgmpy_ldbn.learn.sampler.state import (
     Factors,
     Graph,
     Likelihood,
+    level_leaks,
     nearest_level,
 )
 from pgmpy_ldbn.learn.sampler.strengths import move_strengths
@@ -104,7 +105,8 @@ class Chain:
         start = np.where(np.arange(free.shape[1]) < CEILING, 0.6, 0.95)
         table, ready = np.zeros((slots, LEVELS), np.float32), np.zeros(slots // 2, bool)
         shared = np.where(free, start, problem.shared)
-        self.likelihood = Likelihood(join, problem.patterns, shared, free, table, ready)
+        leaks = level_leaks(len(survey.starts))
+        self.likelihood = Likelihood(join, leaks, problem.patterns, shared, free, table, ready)
         self.histogram = np.zeros(table.shape, np.int32)
         self.scratch = Scratch.allocate(self.cells)
         self.tally = np.zeros((2, variables, 2, variables), np.float32)
@@ -164,7 +166,7 @@ class Chain:
             detection=hidden.detection,
             occupancy=expit(hidden.usual),
             frequency=graph.frequency.copy(),
-            leak_prior=np.exp(graph.leak_prior).astype(np.float32),
+            leak_prior=np.exp(graph.leak_prior),
         )
 
 

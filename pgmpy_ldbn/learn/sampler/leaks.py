@@ -39,9 +39,9 @@ def move_leak_prior(rng: np.random.Generator, graph: Graph, join: int) -> None:
                     members += mass[level]
                     mass[level] = rng.standard_gamma(mass[level] + LEVEL_PRIOR_COUNT)
                     within += mass[level]
-                share = 1e-12
+                share = 1e-280  # as good as 0, with a finite logarithm
                 if not fed or join == LOGISTIC or LEVEL_LEAK[b * LEVELS_PER_BIN] < LARGEST_FED_LEAK:
-                    share += rng.standard_gamma(members)
+                    share = rng.standard_gamma(members) + 1e-12
                 total += share
                 for level in levels:
                     mass[level] *= share / within

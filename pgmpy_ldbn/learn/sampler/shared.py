@@ -9,7 +9,6 @@ from pgmpy_ldbn._compile import compilable, compiled
 from pgmpy_ldbn.learn.sampler.state import (
     CEILING,
     FIRST_MULTIPLIER,
-    LEVEL_LEAK,
     LEVELS,
     NONE,
     STRONG,
@@ -107,6 +106,6 @@ def _fit(likelihood: Likelihood, histogram: Ints, slots: Ints) -> float:
         no_help, no_harm, multiplier = gate_inputs(shared, patterns, slot)
         for level in range(LEVELS):
             if histogram[slot, level]:
-                chance = gate(join, LEVEL_LEAK[level], no_help, no_harm, multiplier)
+                chance = gate(join, likelihood.leaks[level], no_help, no_harm, multiplier)
                 total += histogram[slot, level] * safe_log(chance if slot & 1 else 1 - chance)
     return total

@@ -39,6 +39,7 @@ class Likelihood(NamedTuple):
     """The table of log-likelihoods, whose rows are computed when first needed."""
 
     join: int
+    leaks: Floats  # [level]
     patterns: Ints  # [pattern, covariate]: 0, 1 or NOT_ACTING
     shared: Floats  # [phase, shared parameter]
     free: Bools  # [phase, shared parameter]: whether it is learned
@@ -99,6 +100,16 @@ class History(NamedTuple):
     slopes: Floats  # [feature, phase]
 
 
+def level_leaks(transitions: int) -> Floats:
+    """The grid, with its ends as near 0 and 1 as the survey can tell.
+
+    Else, in a very long one, false edges would make up for a leak that is not quite certain.
+    """
+    leaks = LEVEL_LEAK.copy()
+    leaks[0], leaks[-1] = min(leaks[0], 1 / transitions), max(leaks[-1], 1 - 1 / transitions)
+    return leaks
+
+
 def nearest_level(leak: Floats) -> Ints:
     return np.searchsorted((LEVEL_LEAK[1:] + LEVEL_LEAK[:-1]) / 2, leak)
 
@@ -138,7 +149,7 @@ def compute_rows(likelihood: Likelihood, slot: int) -> None:
     no_help, no_harm, multiplier = gate_inputs(likelihood.shared, likelihood.patterns, slot)
     table, absent = likelihood.table, slot & ~1
     for level in range(LEVELS):
-        chance = gate(likelihood.join, LEVEL_LEAK[level], no_help, no_harm, multiplier)
+        chance = gate(likelihood.join, likelihood.leaks[level], no_help, no_harm, multiplier)
         table[absent, level], table[absent + 1, level] = safe_log(1 - chance), safe_log(chance)
     likelihood.ready[slot >> 1] = True
 
