@@ -259,3 +259,16 @@ def test_the_running_arrays_stay_true_to_the_state():
 def test_the_grid_of_leaks_reaches_as_far_as_a_long_survey_can_tell():
     assert level_leaks(300) == pytest.approx(expit(LEVEL_LOG_ODDS))
     assert 10**6 * np.log(level_leaks(10**6)[-1]) == pytest.approx(-1)
+
+
+def test_a_crowd_of_helpers_gives_way_to_a_certain_leak():
+    data = pd.DataFrame(np.random.default_rng(0).random((500, 6)) < 0.7).assign(rock=1)
+    chain = start_chain(data, knowledge=Knowledge(required=[(i, "rock", "+") for i in range(6)]))
+    chain.escape_traps()
+    assert chain.graph.labels.sum() == 6  # required edges stay
+    chain.graph.leak[1, 6] -= 60
+    chain.cells.level[6] -= 60
+    chain.problem.graph_rules.allowed[:, :, 0] = True
+    chain.escape_traps()
+    assert not chain.graph.labels.any()
+    assert chain.graph.leak[1, 6] == 95

@@ -14,7 +14,7 @@ from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.data.survey import BLANK, Survey
 from pgmpy_ldbn.learn.sampler.context import move_factors, move_history
 from pgmpy_ldbn.learn.sampler.detection import log_odds_present
-from pgmpy_ldbn.learn.sampler.edges import move_edges
+from pgmpy_ldbn.learn.sampler.edges import move_edges, shed_helpers
 from pgmpy_ldbn.learn.sampler.hidden import move_hidden
 from pgmpy_ldbn.learn.sampler.leaks import move_leak_prior
 from pgmpy_ldbn.learn.sampler.problem import Problem
@@ -126,6 +126,9 @@ class Chain:
             move_hidden(rng, likelihood, cells, graph, self.history, self.hidden)
         if (self.problem.detection.known != 1).any():
             self._move_detection()
+
+    def escape_traps(self) -> None:
+        shed_helpers(self.likelihood, self.cells, self.graph, self.problem.graph_rules)
 
     def _move_detection(self) -> None:
         hidden, states = self.hidden, self.cells.states[:, : len(self.cells.slot)]

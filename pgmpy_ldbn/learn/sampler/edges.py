@@ -11,7 +11,9 @@ from pgmpy_ldbn.learn.sampler.scoring import LABELS, WINDOW, Scratch, score
 from pgmpy_ldbn.learn.sampler.state import (
     BACKWARD,
     FORWARD,
+    LEVELS,
     NONE,
+    PLUS,
     STRIDES,
     STRONG,
     WEAK,
@@ -19,11 +21,14 @@ from pgmpy_ldbn.learn.sampler.state import (
     Graph,
     GraphRules,
     Likelihood,
+    column,
+    compute_rows,
 )
 from pgmpy_ldbn.model.gate import LOGISTIC
 
 # In levels. A gate's first helper moves the leak across its whole range; a logistic one nudges it.
 GATE_STRIDES, LOGISTIC_STRIDES = (1, 3, 12, 12), (1, 2, 2, 3)
+CROWD = 6  # `+` parents
 # Two of a pair's four edges, each as (phase, whether it runs backward). A sweep takes each edge
 # either with its reverse, or with itself in the other phase.
 RECIPROCAL, BOTH_PHASES = ((0, 0, 0, 1), (1, 0, 1, 1)), ((0, 0, 1, 0), (0, 1, 1, 1))
@@ -53,6 +58,65 @@ def move_edges(
         for phase in range(2):
             leak = scratch.window[phase, target, _pick(rng, scratch.stay[phase, target])]
             _set_leak(cells, graph, survival, phase, target, leak)
+
+
+@compiled
+def shed_helpers(likelihood: Likelihood, cells: Cells, graph: Graph, rules: GraphRules) -> None:
+    """Replace a crowd of `+` parents by the highest leak, if that loses under 1 per edge in fit.
+
+    A crowd mimics a leak of 1, and in a long survey no one-edge move can leave that trap.
+    This step is greedy, so it is for the warm-up only.
+    """
+    variables, survival, none = len(cells.slot), len(likelihood.table) // 2, int64(NONE)
+    for phase, target in np.ndindex(2, variables):
+        helpers, node = (
+            np.flatnonzero(graph.labels[phase, target] == PLUS),
+            phase * variables + target,
+        )
+        bound = (
+            rules.first_limit[node] < rules.first_limit[node + 1]
+            or rules.fixed_leak[phase, target] >= 0
+        )
+        if len(helpers) < CROWD or bound or not rules.allowed[phase, target, NONE].all():
+            continue
+        before, leak = _fit(likelihood, cells, target), graph.leak[phase, target]
+        for source in helpers:
+            _relabel(
+                cells,
+                graph,
+                rules,
+                survival,
+                phase,
+                target,
+                source,
+                none,
+                int64(graph.units[phase, target, source]),
+            )
+        _set_leak(cells, graph, survival, phase, target, int64(LEVELS - 1))
+        if _fit(likelihood, cells, target) < before - len(helpers):
+            _set_leak(cells, graph, survival, phase, target, leak)
+            for source in helpers:
+                _relabel(
+                    cells,
+                    graph,
+                    rules,
+                    survival,
+                    phase,
+                    target,
+                    source,
+                    int64(PLUS),
+                    int64(graph.units[phase, target, source]),
+                )
+
+
+@compilable
+def _fit(likelihood: Likelihood, cells: Cells, target: int) -> float:
+    slots, levels, total = cells.slot[target], cells.level[target], 0.0
+    for t in range(len(slots)):
+        if not likelihood.ready[slots[t] >> 1]:
+            compute_rows(likelihood, int64(slots[t]))
+        total += likelihood.table[slots[t], column(levels[t])]
+    return total
 
 
 @compilable

@@ -70,6 +70,8 @@ def sample(
     for number, sweeps in enumerate(WARM_UP):
         progress.total += sweeps
         first, second = run(sweeps, judged=join is None and number > 0)
+        for chain in chains:
+            chain.escape_traps()
         if first.judged:
             lead = _lead(second, first)
         if number and (
