@@ -5,7 +5,7 @@ The dyad frequencies are integrated out, so a dyad's prior weight is the count o
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, float32, int64, uint32
+from pgmpy_ldbn._arrays import Floats, Ints, float32, int64, uint32
 from pgmpy_ldbn._compile import compilable, compiled
 from pgmpy_ldbn.learn.sampler.scoring import LABELS, WINDOW, Scratch, score
 from pgmpy_ldbn.learn.sampler.state import (
@@ -67,46 +67,25 @@ def shed_helpers(likelihood: Likelihood, cells: Cells, graph: Graph, rules: Grap
     A crowd mimics a leak of 1, and in a long survey no one-edge move can leave that trap.
     This step is greedy, so it is for the warm-up only.
     """
-    variables, survival, none = len(cells.slot), len(likelihood.table) // 2, int64(NONE)
+    variables, survival = len(cells.slot), len(likelihood.table) // 2
+    none, plus = int64(NONE), int64(PLUS)
     for phase, target in np.ndindex(2, variables):
-        helpers, node = (
-            np.flatnonzero(graph.labels[phase, target] == PLUS),
-            phase * variables + target,
-        )
+        helpers: Ints = np.flatnonzero(graph.labels[phase, target] == PLUS)
+        node, units = phase * variables + target, graph.units[phase, target]
         bound = (
             rules.first_limit[node] < rules.first_limit[node + 1]
             or rules.fixed_leak[phase, target] >= 0
         )
         if len(helpers) < CROWD or bound or not rules.allowed[phase, target, NONE].all():
             continue
-        before, leak = _fit(likelihood, cells, target), graph.leak[phase, target]
-        for source in helpers:
-            _relabel(
-                cells,
-                graph,
-                rules,
-                survival,
-                phase,
-                target,
-                source,
-                none,
-                int64(graph.units[phase, target, source]),
-            )
+        before, leak = _fit(likelihood, cells, target), int64(graph.leak[phase, target])
+        for j in helpers:
+            _relabel(cells, graph, rules, survival, phase, target, j, none, int64(units[j]))
         _set_leak(cells, graph, survival, phase, target, int64(LEVELS - 1))
         if _fit(likelihood, cells, target) < before - len(helpers):
             _set_leak(cells, graph, survival, phase, target, leak)
-            for source in helpers:
-                _relabel(
-                    cells,
-                    graph,
-                    rules,
-                    survival,
-                    phase,
-                    target,
-                    source,
-                    int64(PLUS),
-                    int64(graph.units[phase, target, source]),
-                )
+            for j in helpers:
+                _relabel(cells, graph, rules, survival, phase, target, j, plus, int64(units[j]))
 
 
 @compilable
