@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import argparse
 import re
-from difflib import get_close_matches
 from typing import TYPE_CHECKING, NamedTuple
+
+from pgmpy_ldbn.data.hints import name_hint
 
 if TYPE_CHECKING:
     from pgmpy_ldbn.model.network import LabeledDBN
@@ -44,8 +45,8 @@ def check_name(model: LabeledDBN, name: str, option: str) -> None:
     names = model.variables + model.covariates
     if name not in names:
         raise ValueError(
-            f"{option} takes a variable or a binary covariate, and {name!r} is neither. The model "
-            f"has {', '.join(map(repr, get_close_matches(name, names) or names[:8]))}."
+            f"{option} takes a variable or a binary covariate, and {name!r} is neither. "
+            + name_hint(name, names)
         )
 
 

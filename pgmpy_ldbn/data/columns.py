@@ -1,10 +1,9 @@
 """Finding a table's columns by name."""
 
-from difflib import get_close_matches
-
 import pandas as pd
 
 from pgmpy_ldbn.data.cells import folded, label, title_hint
+from pgmpy_ldbn.data.hints import name_hint
 
 # pgmpy's own time-series frames call a site an "instance".
 _USUAL_NAMES = {"site": ("site", "instance"), "time": ("time",)}
@@ -43,11 +42,9 @@ class Columns:
         """A column by its name, in any letter case if that leaves no doubt."""
         found = [name] if name in self._free else self._matches(name)
         if len(found) != 1:
-            close = found or get_close_matches(name, self._free) or list(self._free)[:8]
-            others = f" Its other columns include: {', '.join(map(repr, close))}." if close else ""
             raise ValueError(
                 f"The table has no column {name!r} to use as {role}, or it already has another "
-                f"role.{others}{self._hint}"
+                f"role. {name_hint(name, found or self._free)}{self._hint}"
             )
         return self._free.pop(found[0]).rename(name)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from numbers import Real
 
 import numpy as np
@@ -12,6 +11,7 @@ import pandas as pd
 from pgmpy_ldbn._pgmpy import StructureEstimator
 from pgmpy_ldbn.data.forms import Data
 from pgmpy_ldbn.data.frames import as_names, read_survey
+from pgmpy_ldbn.data.hints import name_hint
 from pgmpy_ldbn.data.survey import BLANK, CATEGORICAL, Layout, Scale
 from pgmpy_ldbn.learn.cases import require_transitions
 
@@ -115,11 +115,8 @@ def _known_detection(
     given = detection if isinstance(detection, Mapping) else dict.fromkeys(variables, detection)
     for name, chance in given.items():
         if str(name) not in variables:
-            close = get_close_matches(str(name), variables) or variables[:8]
-            raise ValueError(
-                f"{name!r} in detection= is not a variable. The variables include: "
-                f"{', '.join(map(repr, close))}."
-            )
+            hint = name_hint(name, variables)
+            raise ValueError(f"{name!r} in detection= is not a variable. {hint}")
         if not isinstance(chance, Real) or not 0 < float(chance) <= 1:
             raise ValueError(
                 f"Give detection= a probability above 0 and at most 1; got {chance!r} for {name!r}."

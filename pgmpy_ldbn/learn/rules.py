@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
+from pgmpy_ldbn.data.hints import name_hint
 from pgmpy_ldbn.learn.knowledge import Knowledge, KnownEdge
 from pgmpy_ldbn.learn.restoration.program import Constraint, Program
 from pgmpy_ldbn.learn.restoration.solve import solve
@@ -35,9 +35,8 @@ class Rules:
 
         def number(name: str) -> int:
             if name not in position:
-                close = get_close_matches(name, variables)
-                hint = f" Did you mean {close[0]!r}?" if close else ""
-                raise ValueError(f"The knowledge names {name!r}, which is not a variable.{hint}")
+                hint = name_hint(name, variables)
+                raise ValueError(f"The knowledge names {name!r}, which is not a variable. {hint}")
             return position[name]
 
         def locate(edge: KnownEdge) -> tuple[int, int, int, Bools]:

@@ -1,7 +1,6 @@
 """What users give and get when they simulate or query: nodes, states, soft tables and paths."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from pgmpy.factors.discrete import TabularCPD
 from pgmpy.utils import to_timeseries_format
 
 from pgmpy_ldbn._arrays import Ints
+from pgmpy_ldbn.data.hints import name_hint
 from pgmpy_ldbn.model.structure import is_node
 
 
@@ -24,9 +24,7 @@ def locate(names: Sequence[str], slices: int, node: Any) -> tuple[int, int]:
     if slice_of(node) >= slices:
         raise ValueError(f"{node} needs a slice from 0 to {slices - 1}, or ask for more slices.")
     if node[0] not in names:
-        close = get_close_matches(str(node[0]), names)
-        hint = f"Did you mean {close[0]!r}?" if close else "See model.variables."
-        raise ValueError(f"The model has no variable {node[0]!r}. {hint}")
+        raise ValueError(f"The model has no variable {node[0]!r}. {name_hint(node[0], names)}")
     return int(node[1]), names.index(node[0])
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from difflib import get_close_matches
 from typing import Any, NamedTuple, NoReturn
 
 import networkx as nx
@@ -13,6 +12,7 @@ from pgmpy.models import DynamicBayesianNetwork
 from pgmpy.models.DynamicBayesianNetwork import DynamicNode
 
 from pgmpy_ldbn.data.frames import as_names
+from pgmpy_ldbn.data.hints import name_hint
 from pgmpy_ldbn.model.gate import LABELS, PHASES
 from pgmpy_ldbn.model.parameters import RHO_NAMES, Key, check_probability
 
@@ -75,9 +75,8 @@ class LabeledStructure(DynamicBayesianNetwork):
         """The variable or covariate that a name or a node refers to."""
         name = node[0] if is_node(node) else node
         if not isinstance(name, str) or (name, 0) not in self._node:
-            close = get_close_matches(str(name), self._nodes())
-            hint = f" Did you mean {close[0]!r}?" if close else " Only 0/1 columns are nodes."
-            raise ValueError(f"The model has no variable {name!r}.{hint}")
+            hint = name_hint(name, self._nodes())
+            raise ValueError(f"The model has no variable {name!r} with states 0 and 1. {hint}")
         return name
 
     def edges_into(self, target: str) -> Iterator[Edge]:

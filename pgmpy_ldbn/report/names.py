@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from math import ceil
 
 import numpy as np
@@ -10,6 +9,7 @@ from matplotlib.axis import Axis
 
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.data.frames import as_names
+from pgmpy_ldbn.data.hints import name_hint
 from pgmpy_ldbn.report.style import FONT_SIZE, POINTS_PER_INCH, inches
 
 _LONGEST, _SMALLEST_FONT = 40, 4.0
@@ -37,8 +37,7 @@ def chosen(wanted: Iterable[str] | None, known: Sequence[str], noun: str = "vari
     if not names:
         raise ValueError(f"There is nothing to draw: give at least one {noun}.")
     for name in sorted(set(names) - set(known)):
-        close = ", ".join(map(repr, get_close_matches(name, known) or known[:5]))
-        raise ValueError(f"There is no {noun} {name!r}. The {noun}s include {close}.")
+        raise ValueError(f"There is no {noun} {name!r}. {name_hint(name, known)}")
     return names
 
 

@@ -116,7 +116,7 @@ def test_a_shared_parameter_may_stand_beside_a_narrower_one(ldbn, pair):
         ("simulate web.json --set kelp=2", 2, "--set"),
         ("simulate web.json --set kelp=0@30", 1, "Raise --steps"),
         ("simulate web.json --sites 999999999", 1, "rows"),
-        ("forecast web.json --set kelb=0", 1, "'kelb' is neither. The model has 'kelp'"),
+        ("forecast web.json --set kelb=0", 1, "'kelb' is neither. Did you mean 'kelp'"),
         ("forecast web.json --given kelp=yes", 2, "--given"),
         ("forecast web.json --at-site x", 1, "default method"),
         ("forecast web.json --from survey.csv --at-site x", 1, "survey.csv has no site 'x'"),
