@@ -14,9 +14,10 @@ from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.data.survey import BLANK, Survey
 from pgmpy_ldbn.learn.sampler.context import move_factors, move_history
 from pgmpy_ldbn.learn.sampler.detection import log_odds_present
-from pgmpy_ldbn.learn.sampler.edges import move_edges, shed_helpers
+from pgmpy_ldbn.learn.sampler.edges import move_edges
 from pgmpy_ldbn.learn.sampler.hidden import move_hidden
-from pgmpy_ldbn.learn.sampler.leaks import move_leak_prior
+from pgmpy_ldbn.learn.sampler.leaks import leak_shapes, move_leak_prior
+from pgmpy_ldbn.learn.sampler.parent_counts import move_parent_counts
 from pgmpy_ldbn.learn.sampler.problem import Problem
 from pgmpy_ldbn.learn.sampler.scoring import Scratch
 from pgmpy_ldbn.learn.sampler.shared import move_shared
@@ -24,6 +25,7 @@ from pgmpy_ldbn.learn.sampler.state import (
     CEILING,
     LEVELS,
     LEVELS_PER_LOGIT,
+    MAX_PARENTS,
     PATTERN_STRIDE,
     STRIDES,
     STRONG,
@@ -36,6 +38,9 @@ from pgmpy_ldbn.learn.sampler.state import (
     nearest_level,
 )
 from pgmpy_ldbn.learn.sampler.strengths import move_strengths
+from pgmpy_ldbn.learn.sampler.tiers import TIERS, move_tiers
+from pgmpy_ldbn.learn.sampler.traps import shed_helpers
+from pgmpy_ldbn.model.gate import LOGISTIC
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +73,7 @@ class Chain:
         fixed_leak, labels = problem.graph_rules.fixed_leak, problem.first_graph.copy()
         leak = np.where(fixed_leak < 0, nearest_level(rates), fixed_leak)
         codes = problem.dyads.codes(labels)
-        frequency = problem.dyads.counts(codes) * problem.dyads.share
+        frequency = problem.dyads.counts(codes, join) * problem.dyads.share
         share = np.zeros(STRONG + 1)
         # A rho that the user has fixed is that of every edge.
         share[[WEAK, STRONG]] = (
@@ -80,6 +85,9 @@ class Chain:
             share,
             codes,
             frequency,
+            np.ones((2, MAX_PARENTS + 1)),
+            np.arange(variables) % TIERS,
+            np.ones(2),
             leak,
             np.zeros((2, 2, LEVELS)),
         )
@@ -113,7 +121,11 @@ class Chain:
 
     def sweep(self) -> None:
         rng, likelihood, cells, graph = self.rng, self.likelihood, self.cells, self.graph
-        move_leak_prior(rng, graph, likelihood.join)
+        move_leak_prior(rng, graph, leak_shapes(likelihood.join))
+        if likelihood.join != LOGISTIC:  # there it only adds noise
+            move_parent_counts(rng, graph)
+        if not self.problem.dyads.pair_class.any():
+            move_tiers(rng, graph)
         move_edges(
             rng, likelihood, cells, graph, self.problem.graph_rules, self.scratch, self.tally
         )

@@ -10,10 +10,14 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.learn.sampler.state import BACKWARD, DYAD_CODES, FORWARD
+from pgmpy_ldbn.model.gate import AND, LOGISTIC
 
 # Prior counts by [reverse label, label], for a pair that has edges in one phase only. They are
 # small, so that a phase with no edges at all is probable beforehand.
 _ONE_PHASE = np.array([[0, 5, 5], [5, 1, 3], [5, 3, 1]]).ravel() * 0.015
+# By join: the factors on those counts for edges in one phase, for any in both, and for the same in
+# both. Effects that add up on the log odds mostly do so whatever the variable's own state.
+_PHASE_FACTORS = {AND: (1.0, 2.0, 0.3), LOGISTIC: (0.03, 0.03, 20.0)}
 # Edges that change nothing are not held back by the data, and would feed their own frequency
 # without end. Prior empty dyads, in proportion to the pairs, make them die out.
 EMPTY_SHARE = 0.06
@@ -23,7 +27,7 @@ class Dyads(NamedTuple):
     pair_class: Ints  # [target, source]
     kind: Ints  # [code]
     share: Floats  # [kind]
-    prior_counts: Floats  # [kind]
+    prior_counts: dict[int, Floats]  # by join: [kind]
 
     def codes(self, labels: Ints) -> Ints:
         """[target, source], from `labels[phase, target, source]`."""
@@ -32,10 +36,10 @@ class Dyads(NamedTuple):
             codes += forward * labels[phase] + backward * labels[phase].T
         return codes
 
-    def counts(self, codes: Ints) -> Floats:
+    def counts(self, codes: Ints, join: int) -> Floats:
         """[kind], prior counts included."""
         kinds = self.kind[codes[np.triu_indices(len(codes), 1)]]
-        return self.prior_counts + np.bincount(kinds, minlength=len(self.share))
+        return self.prior_counts[join] + np.bincount(kinds, minlength=len(self.share))
 
 
 def classify_dyads(pair_class: Ints) -> Dyads:
@@ -47,12 +51,16 @@ def classify_dyads(pair_class: Ints) -> Dyads:
     lowest = np.minimum(code, code[mirror].transpose(0, 2, 1, 4, 3))
     kind = np.unique(lowest, return_inverse=True)[1].reshape(classes, DYAD_CODES)
 
-    by_code = 2 * np.outer(_ONE_PHASE, _ONE_PHASE) + 0.3 * np.diag(_ONE_PHASE)
-    by_code[0] = by_code[:, 0] = _ONE_PHASE
-    ways, prior_counts = np.zeros((2, kind.max() + 1))
+    ways = np.zeros(kind.max() + 1)
     for kinds in kind:
         ways[kinds] = np.bincount(kinds)[kinds]
-        prior_counts[kinds] = by_code.ravel() * ways[kinds]
     pairs = np.bincount(kind[pair_class[np.triu_indices(variables, 1)], 0], minlength=len(ways))
-    prior_counts[kind[:, 0]] = 1 + (1 / max(variables - 1, 1) + EMPTY_SHARE) * pairs[kind[:, 0]]
+    empty = 1 + (1 / max(variables - 1, 1) + EMPTY_SHARE) * pairs[kind[:, 0]]
+    prior_counts = {}
+    for join, (one, any_two, same_two) in _PHASE_FACTORS.items():
+        by_code = any_two * np.outer(_ONE_PHASE, _ONE_PHASE) + same_two * np.diag(_ONE_PHASE)
+        by_code[0] = by_code[:, 0] = one * _ONE_PHASE
+        counts = prior_counts[join] = np.zeros(len(ways))
+        counts[kind] = by_code.ravel() * ways[kind]
+        counts[kind[:, 0]] = empty
     return Dyads(pair_class, kind.ravel(), 1 / ways, prior_counts)

@@ -5,30 +5,27 @@ The dyad frequencies are integrated out, so a dyad's prior weight is the count o
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, Ints, float32, int64, uint32
+from pgmpy_ldbn._arrays import Floats, int64, uint32
 from pgmpy_ldbn._compile import compilable, compiled
+from pgmpy_ldbn.learn.sampler.changes import relabel, set_leak
 from pgmpy_ldbn.learn.sampler.scoring import LABELS, WINDOW, Scratch, score
 from pgmpy_ldbn.learn.sampler.state import (
     BACKWARD,
     FORWARD,
     LEVELS,
     NONE,
-    PLUS,
-    STRIDES,
     STRONG,
     WEAK,
     Cells,
     Graph,
     GraphRules,
     Likelihood,
-    column,
-    compute_rows,
+    pick,
 )
 from pgmpy_ldbn.model.gate import LOGISTIC
 
 # In levels. A gate's first helper moves the leak across its whole range; a logistic one nudges it.
 GATE_STRIDES, LOGISTIC_STRIDES = (1, 3, 12, 12), (1, 2, 2, 3)
-CROWD = 6  # `+` parents
 # Two of a pair's four edges, each as (phase, whether it runs backward). A sweep takes each edge
 # either with its reverse, or with itself in the other phase.
 RECIPROCAL, BOTH_PHASES = ((0, 0, 0, 1), (1, 0, 1, 1)), ((0, 0, 1, 0), (0, 1, 1, 1))
@@ -56,46 +53,8 @@ def move_edges(
     _redraw_dyads(rng, likelihood, cells, graph, rules, scratch, tally)
     for target in range(variables):
         for phase in range(2):
-            leak = scratch.window[phase, target, _pick(rng, scratch.stay[phase, target])]
-            _set_leak(cells, graph, survival, phase, target, leak)
-
-
-@compiled
-def shed_helpers(likelihood: Likelihood, cells: Cells, graph: Graph, rules: GraphRules) -> None:
-    """Replace a crowd of `+` parents by the highest leak, if that loses under 1 per edge in fit.
-
-    A crowd mimics a leak of 1, and in a long survey no one-edge move can leave that trap.
-    This step is greedy, so it is for the warm-up only.
-    """
-    variables, survival = len(cells.slot), len(likelihood.table) // 2
-    none, plus = int64(NONE), int64(PLUS)
-    for phase, target in np.ndindex(2, variables):
-        helpers: Ints = np.flatnonzero(graph.labels[phase, target] == PLUS)
-        node, units = phase * variables + target, graph.units[phase, target]
-        bound = (
-            rules.first_limit[node] < rules.first_limit[node + 1]
-            or rules.fixed_leak[phase, target] >= 0
-        )
-        if len(helpers) < CROWD or bound or not rules.allowed[phase, target, NONE].all():
-            continue
-        before, leak = _fit(likelihood, cells, target), int64(graph.leak[phase, target])
-        for j in helpers:
-            _relabel(cells, graph, rules, survival, phase, target, j, none, int64(units[j]))
-        _set_leak(cells, graph, survival, phase, target, int64(LEVELS - 1))
-        if _fit(likelihood, cells, target) < before - len(helpers):
-            _set_leak(cells, graph, survival, phase, target, leak)
-            for j in helpers:
-                _relabel(cells, graph, rules, survival, phase, target, j, plus, int64(units[j]))
-
-
-@compilable
-def _fit(likelihood: Likelihood, cells: Cells, target: int) -> float:
-    slots, levels, total = cells.slot[target], cells.level[target], 0.0
-    for t in range(len(slots)):
-        if not likelihood.ready[slots[t] >> 1]:
-            compute_rows(likelihood, int64(slots[t]))
-        total += likelihood.table[slots[t], column(levels[t])]
-    return total
+            leak = scratch.window[phase, target, pick(rng, scratch.stay[phase, target])]
+            set_leak(cells, graph, survival, phase, target, leak)
 
 
 @compilable
@@ -108,17 +67,17 @@ def _open_window(
     phase: int,
     target: int,
 ) -> None:
-    """Pick the strength and the leaks to try. A stride splits the levels into windows."""
-    leak, stride = (
-        graph.leak[phase, target],
-        strides[int(rng.random() * len(strides))],
-    )
+    """Pick the strength to try, and evenly spaced leaks around a ring of the levels.
+
+    The present leak is anywhere among them with equal chance, so the window does not favour it.
+    """
+    leak, stride = graph.leak[phase, target], strides[int(rng.random() * len(strides))]
     weak = graph.share[WEAK] > 0 and rng.random() < min(graph.share[WEAK] + 0.05, 0.5)
     scratch.units[phase, target] = WEAK if weak else STRONG
-    first = leak - leak % (stride * WINDOW) + leak % stride
+    first = leak - stride * int(rng.random() * WINDOW)
     for g in range(WINDOW):
         learned = rules.fixed_leak[phase, target] < 0
-        scratch.window[phase, target, g] = first + stride * g if learned else leak
+        scratch.window[phase, target, g] = (first + stride * g) % LEVELS if learned else leak
 
 
 @compilable
@@ -148,7 +107,7 @@ def _replace_parent(
                 dropped, old, kept = source, int64(labels[source]), kept - 1
             countdown -= 1
     if old != NONE:
-        _relabel(cells, graph, rules, survival, phase, target, dropped, int64(NONE), units)
+        relabel(cells, graph, rules, survival, phase, target, dropped, int64(NONE), units)
     score(likelihood, cells, graph, rules, scratch, phase, target, (dropped, old))
 
     mass, frequency, kind = scratch.mass[phase, target], graph.frequency, rules.dyad_kind
@@ -163,14 +122,14 @@ def _replace_parent(
             mass[label, source] *= scale and scale * frequency[kind[code + label * FORWARD[phase]]]
     mass[NONE, target] = none * may_resize
 
-    label, source = divmod(_pick(rng, mass.reshape(-1)), variables)
+    label, source = divmod(pick(rng, mass.reshape(-1)), variables)
     by_leak = scratch.stay[phase, target]
     if label != NONE:
-        _relabel(cells, graph, rules, survival, phase, target, source, label, units)
+        relabel(cells, graph, rules, survival, phase, target, source, label, units)
         for g in range(WINDOW):
             by_leak[g] = scratch.weight[(label - 1) * WINDOW + g, source]
-    _set_leak(
-        cells, graph, survival, phase, target, scratch.window[phase, target, _pick(rng, by_leak)]
+    set_leak(
+        cells, graph, survival, phase, target, scratch.window[phase, target, pick(rng, by_leak)]
     )
 
 
@@ -223,13 +182,13 @@ def _redraw_dyads(
                 if rng.random() * total < weights[old_a * LABELS + old_b]:
                     continue
                 weights[old_a * LABELS + old_b] = 0
-                a, b = divmod(_pick(rng, weights), LABELS)
+                a, b = divmod(pick(rng, weights), LABELS)
                 for phase, target, source, label in (
                     (int64(phase_a), target_a, source_a, a),
                     (int64(phase_b), target_b, source_b, b),
                 ):
                     if label != labels[phase, target, source]:
-                        _relabel(
+                        relabel(
                             cells,
                             graph,
                             rules,
@@ -242,54 +201,3 @@ def _redraw_dyads(
                         )
                         none = int64(NONE)
                         score(likelihood, cells, graph, rules, scratch, phase, target, (none, none))
-
-
-@compilable
-def _pick(rng: np.random.Generator, weights: Floats) -> int:
-    total = 0.0
-    for k in range(len(weights)):
-        total += weights[k]
-    left, chosen = rng.random() * total, 0
-    for k in range(len(weights)):
-        if weights[k] > 0:
-            chosen, left = k, left - weights[k]
-            if left < 0:
-                break
-    return chosen
-
-
-@compilable
-def _relabel(
-    cells: Cells,
-    graph: Graph,
-    rules: GraphRules,
-    survival: int,
-    phase: int,
-    target: int,
-    source: int,
-    label: int,
-    units: int,
-) -> None:
-    old, before = graph.labels[phase, target, source], rules.dyad_kind[graph.dyad[target, source]]
-    graph.labels[phase, target, source], graph.units[phase, target, source] = label, units
-    graph.dyad[target, source] += (label - old) * FORWARD[phase]
-    graph.dyad[source, target] += (label - old) * BACKWARD[phase]
-    after = rules.dyad_kind[graph.dyad[target, source]]
-    graph.frequency[before] -= rules.dyad_share[before]
-    graph.frequency[after] += rules.dyad_share[after]
-
-    states, starts, slots = cells.states, cells.starts, cells.slot[target]
-    change = (STRIDES[label] - STRIDES[old]) * units
-    for t in range(len(slots)):
-        present = states[uint32(starts[t]), uint32(source)]
-        slots[t] += change * present * ((slots[t] >= survival) == phase)
-
-
-@compilable
-def _set_leak(
-    cells: Cells, graph: Graph, survival: int, phase: int, target: int, leak: int
-) -> None:
-    change, graph.leak[phase, target] = float32(leak - graph.leak[phase, target]), leak
-    slots, levels = cells.slot[target], cells.level[target]
-    for t in range(len(slots) if change else 0):
-        levels[t] += change * float32((slots[t] >= survival) == phase)

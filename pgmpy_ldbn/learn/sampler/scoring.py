@@ -85,13 +85,14 @@ def score(
     weight, mass, gain = scratch.weight, scratch.mass[phase, target], scratch.gain
     leak, variables = graph.leak[phase, target], len(labels)
     units = scratch.units[phase, target]
-    log_share = math.log(graph.share[units])
     size = _classify(cells, scratch, len(likelihood.table) // 2, phase, target, leak)
     _fill_gains(likelihood, scratch.classes, size, units, window, stay, gain)
 
-    helpers = 0
+    helpers = parents = 0
     for source in range(variables):
         helpers += labels[source] == PLUS
+        parents += labels[source] != NONE
+    added = math.log(graph.share[units] * graph.next_parent[phase, parents])
     fed, top = min(helpers, 1), -np.inf
     for g in range(WINDOW):
         top = max(top, stay[g] + prior[fed, window[g]])
@@ -100,7 +101,7 @@ def score(
         stay[g] -= top
         for label in range(1, LABELS):
             gain[size, (label - 1) * WINDOW + g] = (
-                stay[g] + log_share + prior[fed | (label == PLUS), window[g]]
+                stay[g] + added + prior[fed | (label == PLUS), window[g]]
             )
     _multiply(gain[: size + 1], scratch.present[: size + 1], weight)
 
@@ -126,7 +127,11 @@ def score(
                 change = (STRIDES[label] - STRIDES[old]) * units
                 mass[label, source] = _relabelled_mass(
                     likelihood, scratch, size, source, change, window, stay, prior[then_fed]
-                ) / (graph.share[units] if label == NONE else 1.0)
+                )
+                if label == NONE:
+                    mass[label, source] /= (
+                        graph.share[units] * graph.next_parent[phase, parents - 1]
+                    )
     for label in range(1, LABELS):
         if units == WEAK and not acts_enough(
             likelihood.join, likelihood.shared[phase, label - 1], units
@@ -138,6 +143,8 @@ def score(
         unchanged += stay[g]
     for source in range(variables):
         mass[labels[source], source] = unchanged
+    for source in range(variables if phase else 0):
+        mass[PLUS, source] *= graph.climb[int64(graph.tier[source] < graph.tier[target])]
     _restrict(rules, labels, phase, target, mass)
 
 

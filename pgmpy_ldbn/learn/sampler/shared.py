@@ -22,12 +22,13 @@ from pgmpy_ldbn.learn.sampler.state import (
     gate_inputs,
     safe_log,
 )
-from pgmpy_ldbn.model.gate import gate
+from pgmpy_ldbn.model.gate import LOGISTIC, gate
 
 RHO_PRIOR = (5.0, 2.0)  # Beta
 MULTIPLIER_PRIOR = (2.0, 0.5)
 SMALLEST_MULTIPLIER = 0.01
 REPEATS = 2
+EFFECT_SPREAD = 0.1  # of a logistic effect's logarithm, between phases and labels
 
 
 @compiled
@@ -70,9 +71,9 @@ def move_shared(
                 continue
             a, b = RHO_PRIOR if k < CEILING else MULTIPLIER_PRIOR
             prior = a * math.log(new / old) + b * math.log((1 - new) / (1 - old))
-            prior -= headroom * math.log(_top(shared[phase]))
+            prior -= headroom * math.log(_top(shared[phase])) + _likeness(likelihood)
             shared[phase, k] = new
-            prior += headroom * math.log(_top(shared[phase]))
+            prior += headroom * math.log(_top(shared[phase])) + _likeness(likelihood)
             tried = _fit(likelihood, histogram, slots)
             if accepts(rng, tried - fit + prior):
                 fit = tried
@@ -97,6 +98,19 @@ def _top(shared: Floats) -> float:
     for k in range(FIRST_MULTIPLIER, len(shared), 2):
         top *= max(shared[k], shared[k + 1])
     return top
+
+
+@compilable
+def _likeness(likelihood: Likelihood) -> float:
+    """The log prior that draws the learned logistic effects towards one size."""
+    count = total = squares = 0.0
+    for phase in range(2):
+        for k in range(CEILING):
+            if likelihood.join == LOGISTIC and likelihood.free[phase, k]:
+                size = math.log(-math.log(1 - likelihood.shared[phase, k]))
+                count, total, squares = count + 1, total + size, squares + size**2
+    # Tails as heavy as Student's t, so that a survey which shows a difference can have it.
+    return -3 * math.log(1 + (squares - total**2 / max(count, 1)) / (3 * EFFECT_SPREAD**2))
 
 
 @compilable

@@ -62,6 +62,9 @@ class Graph(NamedTuple):
     share: Floats  # [units]: the prior chance of that strength
     dyad: Ints  # [target, source]: the code of all four labels between them
     frequency: Floats  # [kind of dyad]: its count, prior counts included, over its ways
+    next_parent: Floats  # [phase, parents]: the factor on the prior odds of one more
+    tier: Ints  # [variable]: its learned trophic level
+    climb: Floats  # [whether it runs to a higher tier]: the factor on a `+` edge in survival
     leak: Ints  # [phase, variable]: a level
     leak_prior: Floats  # [phase, has a + parent, level]: log probability
 
@@ -158,3 +161,29 @@ def compute_rows(likelihood: Likelihood, slot: int) -> None:
 def accepts(rng: np.random.Generator, log_ratio: float) -> bool:
     """The Metropolis test."""
     return math.log(rng.random()) < log_ratio
+
+
+@compilable
+def pick(rng: np.random.Generator, weights: Floats) -> int:
+    """Draw an index in proportion to its weight."""
+    total = 0.0
+    for k in range(len(weights)):
+        total += weights[k]
+    left, chosen = rng.random() * total, 0
+    for k in range(len(weights)):
+        if weights[k] > 0:
+            chosen, left = k, left - weights[k]
+            if left < 0:
+                break
+    return chosen
+
+
+@compilable
+def pick_by_log(rng: np.random.Generator, log_weights: Floats) -> int:
+    """The same from logarithms, which it overwrites."""
+    top = -np.inf
+    for value in log_weights:
+        top = max(top, value)
+    for k in range(len(log_weights)):
+        log_weights[k] = math.exp(log_weights[k] - top) if log_weights[k] > top - 20 else 0.0
+    return pick(rng, log_weights)
