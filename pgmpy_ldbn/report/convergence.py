@@ -16,7 +16,7 @@ def plot_convergence(model: Network, *, ax: Axes | None = None) -> Axes:
         raise ValueError(
             "This model has no record of convergence. Give one that LabeledDBNEstimator learned."
         )
-    ax = style.axes_for(ax, 5.6, 3.2)
+    ax = style.axes_for(ax, (4.6, 2.5), margins=(1.5, 0.7))
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     if not record.convergence:
         ax.plot(range(1, len(record.trace) + 1), record.trace, "o-", color=style.BLUE)
@@ -41,6 +41,6 @@ def plot_convergence(model: Network, *, ax: Axes | None = None) -> Axes:
             fontsize=style.FONT_SIZE,
         )
     ax.set(xlim=(0, 1.1 * sweeps[-1]), ylim=(0, 1.1 * max(ax.get_ylim()[1], MAX_DISAGREEMENT)))
-    style.name_axes(ax, "Sweeps per chain", "Edge probability")
+    style.name_axes(ax, "Sweeps per chain", "Error in an edge's probability")
     style.key_above(ax, lines)
     return ax

@@ -65,7 +65,7 @@ def _dot_attributes(**values: object) -> str:
 
 def _writable(model: Network) -> nx.MultiDiGraph:
     graph = to_networkx(model)
-    for name in filter(_NOT_TEXT.search, graph):
+    if name := next(filter(_NOT_TEXT.search, graph), None):
         raise ValueError(f"A graph file cannot hold the control character in {name!r}. Rename it.")
     return graph
 

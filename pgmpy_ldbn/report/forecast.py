@@ -15,13 +15,13 @@ from scipy.stats import binom
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.learn.rules import check_count
 from pgmpy_ldbn.report import style
-from pgmpy_ldbn.report.names import chosen, name_ticks, rows_height
+from pgmpy_ldbn.report.names import chosen, name_ticks, names_width, shortened
 
 Forecast: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame]
 
 _LANE = 0.76  # the share of a variable's row that runs from 0 to 1
 _TAILS = np.array([0.05, 0.95])
-_MOST_SCALES = 25
+_MOST_SCALES = 60  # lanes that are tall enough to mark their 0 and 1
 
 
 def plot_forecast(
@@ -55,14 +55,15 @@ def plot_forecast(
         raise ValueError("A list of forecasts has its own band: leave out n_sites.")
     summaries = [_summary(group, names, n_sites) for group in scenarios.values()]
 
-    ax = style.axes_for(ax, 7, 1 + rows_height(len(names), max(0.55, 2.4 / len(names)), 20))
+    size = 5.5, np.clip(0.55 * len(names), 2.4, 32)
+    ax = style.axes_for(ax, size, margins=(names_width(names) + 0.5, 1))
     floors = np.arange(len(names)) + _LANE / 2
     for floor in floors:
         ax.axhspan(floor - _LANE, floor, fc=style.PALE, lw=0, zorder=0)
     key: list[Line2D | Patch] = []
     looks = zip(cycle(style.COLOURS), cycle(style.DASHES))
-    for (title, group), summary, (colour, dash) in zip(
-        scenarios.items(), summaries, looks, strict=False
+    for title, group, summary, (colour, dash) in zip(
+        shortened(scenarios), scenarios.values(), summaries, looks, strict=False
     ):
         slices, (middle, low, high) = group[0].index, floors - _LANE * summary
         lines = ax.plot(slices, middle, color=colour, ls=dash, lw=1.4, label=title)
@@ -99,8 +100,10 @@ def _summary(frames: list[pd.DataFrame], names: list[str], n_sites: int | None) 
     tables = [frame[chosen(names, list(frame.columns))] for frame in frames]
     chances = np.array([table.apply(pd.to_numeric, errors="coerce") for table in tables], float)
     # Inference may round a certainty to just beyond 1.
-    for column in np.nonzero(~(abs(chances - 0.5) < 0.5 + 1e-6))[2][:1]:
-        raise ValueError(f"The forecast of {names[column]!r} must hold numbers from 0 to 1.")
+    valid = (abs(chances - 0.5) < 0.5 + 1e-6).all(axis=(0, 1))
+    if not valid.all():
+        name = names[valid.argmin()]
+        raise ValueError(f"The forecast of {name!r} must hold numbers from 0 to 1.")
     middle = chances.mean(axis=0).clip(0, 1)
     if n_sites:
         return np.array([middle, *binom.ppf(_TAILS[:, None, None], n_sites, middle) / n_sites])

@@ -10,7 +10,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from pgmpy_ldbn.learn.comparison import PAIR, Network
 from pgmpy_ldbn.report import style
 from pgmpy_ldbn.report.edges import among, candidates, variables_of, weight_name, weighted_edges
-from pgmpy_ldbn.report.names import chosen, name_ticks, rows_height
+from pgmpy_ldbn.report.names import chosen, name_ticks, names_width
 
 _MARKERS, _MARKED_FROM = {"+": "+", "-": "_", "?": "."}, 0.1
 
@@ -41,8 +41,8 @@ def plot_edge_probabilities(
     grid[rows, columns] = np.select([labels == "+", labels == "-"], [weights, -weights])
     np.fill_diagonal(grid, np.nan)
 
-    side = max(2.2, rows_height(len(names), 0.3, 11))
-    ax = style.axes_for(ax, side + 2.9, side + 2)
+    side, beside = np.clip(0.3 * len(names), 2.6, 12), names_width(names)
+    ax = style.axes_for(ax, (side, side), margins=(beside + 1.4, beside + 0.4))
     colours = LinearSegmentedColormap.from_list(
         "signs", [style.VERMILION, "white", style.BLUE], 255
     )
@@ -64,7 +64,7 @@ def plot_edge_probabilities(
     name_ticks(ax.yaxis, names)
     style.name_axes(ax, "Target", "Source")
 
-    bar = ax.figure.colorbar(image, ax=ax, shrink=min(0.7, 3 / side), pad=0.02)
+    bar = ax.figure.colorbar(image, ax=ax, shrink=min(1, 3 / side), pad=0.02)
     ticks = np.linspace(-1, 1, 5)
     bar.set_ticks(list(ticks), labels=[f"{abs(x):g}" for x in ticks], fontsize=style.FONT_SIZE)
     bar.set_label(f"← harms     {weight_name(network)}     helps →", fontsize=style.FONT_SIZE)

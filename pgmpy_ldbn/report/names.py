@@ -10,7 +10,7 @@ from matplotlib.axis import Axis
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.data.frames import as_names
 from pgmpy_ldbn.data.hints import name_hint
-from pgmpy_ldbn.report.style import FONT_SIZE, POINTS_PER_INCH, inches
+from pgmpy_ldbn.report.style import FONT_SIZE, POINTS_PER_INCH, inches, text_width
 
 _LONGEST, _SMALLEST_FONT = 40, 4.0
 
@@ -36,9 +36,14 @@ def chosen(wanted: Iterable[str] | None, known: Sequence[str], noun: str = "vari
     names = list(dict.fromkeys(known if wanted is None else as_names(wanted)))
     if not names:
         raise ValueError(f"There is nothing to draw: give at least one {noun}.")
-    for name in sorted(set(names) - set(known)):
-        raise ValueError(f"There is no {noun} {name!r}. {name_hint(name, known)}")
+    if unknown := sorted(set(names) - set(known)):
+        raise ValueError(f"There is no {noun} {unknown[0]!r}. {name_hint(unknown[0], known)}")
     return names
+
+
+def names_width(names: Sequence[str]) -> float:
+    """Inches for the longest name, with a little space beside it."""
+    return 0.1 + text_width(max(shortened(names), key=len)) / POINTS_PER_INCH
 
 
 def name_ticks(axis: Axis, names: Sequence[str], places: Floats | None = None) -> None:
@@ -47,7 +52,7 @@ def name_ticks(axis: Axis, names: Sequence[str], places: Floats | None = None) -
     room = inches(axis.axes)[not across] * POINTS_PER_INCH / len(names)
     every, labels = ceil(_SMALLEST_FONT / room), shortened(names)
     size = min(FONT_SIZE, room * every)
-    upright = across and 0.65 * size * max(map(len, labels)) > room
+    upright = across and names_width(names) * POINTS_PER_INCH > room
     axis.set_ticks(
         (np.arange(len(names)) if places is None else places)[::every],
         labels[::every],
@@ -56,8 +61,3 @@ def name_ticks(axis: Axis, names: Sequence[str], places: Floats | None = None) -
         parse_math=False,
     )
     axis.set_tick_params(length=0)
-
-
-def rows_height(count: int, each: float = 0.24, most: float = 13.0) -> float:
-    """Inches for this many named rows."""
-    return min(each * count, most)

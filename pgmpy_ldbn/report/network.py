@@ -7,9 +7,7 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.font_manager import FontProperties
 from matplotlib.patches import FancyBboxPatch, Rectangle
-from matplotlib.textpath import text_to_path
 
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.learn.comparison import PAIR, Network
@@ -27,8 +25,13 @@ from pgmpy_ldbn.report.placement import Band, Levels, levels_of, place_by_level,
 from pgmpy_ldbn.report.routing import route
 
 # Lengths are in points, at the size that the plot asks for.
-_GAP, _MARGIN, _KEY_ENTRY, _KEY_HEIGHT, _LEVEL_LABEL = (42, 50), 22, 84, 26, 18
-_MOST_INCHES, _CROWD = 20, 60
+_GAP = (42, 50)  # between boxes, across and down
+_MARGIN = 22
+_KEY_ENTRY, _KEY_HEIGHT = 88, 26
+_LEVEL_LABEL = 18
+
+_MOST_INCHES = 20
+_CROWD = 60  # more arrows than this are drawn thinner
 
 
 def plot_network(
@@ -108,9 +111,7 @@ def _wrapped(name: str) -> str:
 
 def _box_size(texts: Sequence[str]) -> Floats:
     """One size for all, which holds the largest name."""
-    font = FontProperties(size=style.FONT_SIZE)
-    lines = {line for text in texts for line in text.split("\n")}
-    width = max(text_to_path.get_text_width_height_descent(x, font, False)[0] for x in lines)
+    width = max(style.text_width(line) for text in texts for line in text.split("\n"))
     height = 1.2 * style.FONT_SIZE * max(text.count("\n") + 1 for text in texts)
     return np.array([max(width, 16) + 14, height + 10])
 
@@ -127,7 +128,7 @@ def _key(edges: pd.DataFrame, weight: str | None) -> list[tuple[str, str, float]
 def _canvas(ax: Axes | None, low: Floats, high: Floats) -> tuple[Axes, float]:
     """Axes that show these corners, and the points in one of their units."""
     size = (high - low) / style.POINTS_PER_INCH
-    ax = style.axes_for(ax, *size * min(1, _MOST_INCHES / size.max()), bare=True)
+    ax = style.axes_for(ax, tuple(size * min(1, _MOST_INCHES / size.max())), margins=(0, 0))
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
     ax.set_axis_off()
     return ax, float(min(style.inches(ax) / size))

@@ -51,18 +51,19 @@ def plot_precision_recall(
         ranking, curve = weighted_edges(candidates(network)), point
         # Among equal weights the order is only alphabetical, and a curve would mean nothing.
         if ranking["weight"].nunique() > 1:
-            curve = precision_recall_curve(ranking, known, variables=names, ignore=ignored).loc[
-                label
-            ]
+            curves = precision_recall_curve(ranking, known, variables=names, ignore=ignored)
+            curve = curves.loc[label]
         scores.append((point, curve))
 
-    ax, key = style.axes_for(ax, 4.8, 4.4), []
+    ax, key = style.axes_for(ax, (4.2, 3.7), margins=(0.6, 0.5 + 0.2 * len(named))), []
     looks = zip(cycle(style.COLOURS), cycle(style.DASHES), cycle("osD^v"))
     for name, (point, curve), (colour, dash, mark) in zip(
         shortened(named), scores, looks, strict=False
     ):
         ax.plot("recall", "precision", data=curve, color=colour, ls=dash, drawstyle="steps-pre")
-        ax.plot("recall", "precision", data=point, color=colour, marker=mark, ms=8, mec="white")
+        ax.plot(
+            "recall", "precision", mark, data=point, color=colour, ms=8, mec="white", clip_on=False
+        )
         words = name if point["learned"].any() else f"{name} (no edges)"
         line = dash if len(curve) > 1 else "none"
         key.append(Line2D([], [], color=colour, ls=line, marker=mark, label=words))

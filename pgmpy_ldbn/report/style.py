@@ -10,6 +10,8 @@ from functools import partial
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
 # Okabe and Ito's colours, which stay distinct under colour blindness.
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
@@ -21,6 +23,7 @@ SIGN_WORDS = {"+": "helps", "-": "harms", "?": "affects"}
 FONT_SIZE = 9.0
 POINTS_PER_INCH = 72
 
+_KEY_SAMPLE = 4 * FONT_SIZE  # points that an entry of a legend takes beside its text
 _RANDOM_ID = re.compile(r'(?<=["#])(?:p|m|h|image)[0-9a-f]{10}\b')
 
 
@@ -28,8 +31,8 @@ class _FittedFigure(Figure):
     """A figure outside pyplot, which takes the size that its plot asks for."""
 
 
-def axes_for(ax: Axes | None, width: float, height: float, *, bare: bool = False) -> Axes:
-    """The user's axes, or new ones of this many inches. Bare ones leave no room for labels."""
+def axes_for(ax: Axes | None, size: tuple[float, float], margins: tuple[float, float]) -> Axes:
+    """The user's axes, or new ones of this width and height, plus margins for labels, in inches."""
     if ax is None:
         # pyplot picks a backend, which a report has no use for.
         from matplotlib import pyplot
@@ -37,10 +40,12 @@ def axes_for(ax: Axes | None, width: float, height: float, *, bare: bool = False
         ax = pyplot.figure(FigureClass=_FittedFigure).add_subplot()
     figure = ax.figure
     if isinstance(figure, _FittedFigure) and not ax.has_data():
+        width, height = size[0] + margins[0], size[1] + margins[1]
         figure.set_size_inches(width, height)
-        figure.set_layout_engine("none" if bare else "constrained")
-        if bare:
-            ax.set_position((0, 0, 1, 1))
+        figure.set_layout_engine("compressed" if any(margins) else "none")
+        # The layout runs only when the figure is drawn, and fonts are chosen before that.
+        ax.set_position((0, 0, size[0] / width, size[1] / height))
+        ax.set_in_layout(True)
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize=FONT_SIZE)
     return ax
@@ -50,6 +55,12 @@ def inches(ax: Axes) -> tuple[float, float]:
     """The width and height that the axes have now."""
     box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
     return box.width / ax.figure.dpi, box.height / ax.figure.dpi
+
+
+def text_width(line: str) -> float:
+    """In points, at the usual font size."""
+    font = FontProperties(size=FONT_SIZE)
+    return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]
 
 
 def line_width(probability: float) -> float:
@@ -63,13 +74,15 @@ def name_axes(ax: Axes, x: str, y: str = "") -> None:
 
 
 def key_above(ax: Axes, handles: Sequence[Artist]) -> None:
-    """A legend where it hides nothing."""
+    """A legend where it hides nothing, in as many columns as fit."""
+    texts = [str(handle.get_label()) for handle in handles]
+    entry = max(map(text_width, texts), default=0) + _KEY_SAMPLE
     legend = ax.legend(
         handles,
-        [str(handle.get_label()) for handle in handles],
+        texts,
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=3,
+        ncols=max(1, int(inches(ax)[0] * POINTS_PER_INCH / entry)),
         frameon=False,
         fontsize=FONT_SIZE,
         borderaxespad=0.2,

@@ -16,7 +16,7 @@ from pgmpy_ldbn.learn.comparison import Network
 from pgmpy_ldbn.learn.mit.network import MITNetwork
 from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.report import style
-from pgmpy_ldbn.report.names import chosen, name_ticks, rows_height
+from pgmpy_ldbn.report.names import chosen, name_ticks, names_width
 
 # In the order of BLANK, 0 and 1. They differ in lightness, so they survive a print in grey.
 _STATES = {"not observed": "#f0a830", "absent": "#dbe3ea", "present": "#17456b"}
@@ -69,7 +69,10 @@ def plot_survey(
     grid[:, np.arange(grid.shape[1]) % stride >= steps] = np.nan
     grid[:, panels[survey.site] * stride + survey.step - first] = survey.states.T
 
-    ax = style.axes_for(ax, 9.5, 1.4 + rows_height(len(names), 0.2))
+    width, site_width = 8.5, names_width(places)
+    below = site_width if site_width * len(places) > width else 0.2  # upright, or in one line
+    size = width, min(0.2 * len(names), 13)
+    ax = style.axes_for(ax, size, margins=(names_width(names) + 0.1, below + 0.6))
     edges = first - 0.5, first - 0.5 + grid.shape[1], len(names) - 0.5, -0.5
     colours = ListedColormap(list(_STATES.values()))
     ax.imshow(grid, colours, vmin=BLANK, vmax=1, aspect="auto", interpolation="none", extent=edges)

@@ -1,4 +1,5 @@
 import io
+from itertools import pairwise
 
 import matplotlib
 import numpy as np
@@ -93,6 +94,26 @@ def test_a_hundred_long_names_are_legible():
     for ax in plot_edge_probabilities(model), plot_survey(frame), plot_forecast(frame):
         assert len(ax.get_yticklabels()) == 100
         assert_legible(ax, ax.get_yticklabels())
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("size", [3, 30])
+def test_long_names_neither_squeeze_a_plot_nor_leave_its_figure(size):
+    names = [f"Strongylocentrotus purpuratus var. {i}" for i in range(size)]
+    edges = table(*((a, b, "+", 0.9) for a, b in pairwise(names)))
+    frame = pd.DataFrame(np.eye(size), columns=names)
+    for ax in (
+        plot_edge_probabilities(edges),
+        plot_survey(frame.assign(site=names)),
+        plot_forecast(dict.fromkeys(names[:3], frame), n_sites=9),
+        plot_precision_recall(dict.fromkeys(names[:3], edges), edges),
+    ):
+        ax.figure.draw_without_rendering()
+        page = ax.figure.bbox_inches.padded(0.01)
+        assert all(page.contains(*corner) for corner in ax.figure.get_tightbbox().corners())
+        width, height = ax.bbox.size / ax.figure.dpi
+        assert width > 2.4
+        assert height > min(0.15 * size, 2.4)
 
 
 def test_shortened_names_stay_distinct():
