@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> output.Outcome:
 
 def _check_names(args: argparse.Namespace, names: set[str], known_names: set[str]) -> None:
     """A name spelt in two ways would lower the scores in silence."""
-    from pgmpy_ldbn.data.cells import folded
+    from pgmpy_ldbn.data.names import folded
 
     spelling = {folded(name): name for name in sorted(names - known_names)}
     for name in sorted(known_names - names):

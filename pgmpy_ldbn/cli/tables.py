@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pgmpy_ldbn.data.cells import blanks, folded, label, numbers, refuse_cells
 from pgmpy_ldbn.data.columns import Columns
 from pgmpy_ldbn.data.files import read_table
+from pgmpy_ldbn.data.names import blanks, cell_text, folded
+from pgmpy_ldbn.data.numerals import numbers
+from pgmpy_ldbn.data.refusals import refuse_cells
 
 _FORMULA = r"(?=[=@\t\r]|[+-][\s\S])"  # what a spreadsheet would run
 _SIGNS = {
@@ -30,7 +32,7 @@ def as_csv(table: pd.DataFrame) -> str:
 
 def unescaped(cell: object) -> str:
     """A name as it was before `as_csv`."""
-    return re.sub(f"^'{_FORMULA}", "", label(cell))
+    return re.sub(f"^'{_FORMULA}", "", cell_text(cell))
 
 
 def read_side_table(path: Path, encoding: str) -> pd.DataFrame:

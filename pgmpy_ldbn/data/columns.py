@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from pgmpy_ldbn.data.cells import folded, label, title_hint
 from pgmpy_ldbn.data.hints import name_hint
+from pgmpy_ldbn.data.names import cell_text, folded
+from pgmpy_ldbn.data.refusals import title_hint
 
 # pgmpy's own time-series frames call a site an "instance".
 _USUAL_NAMES = {"site": ("site", "instance"), "time": ("time",)}
@@ -13,7 +14,7 @@ class Columns:
     """The columns and named index levels of a frame. Each is handed out once, for one role."""
 
     def __init__(self, data: pd.DataFrame) -> None:
-        names = pd.Index([label(name) for name in data.columns])
+        names = pd.Index([cell_text(name) for name in data.columns])
         if names.has_duplicates:
             raise ValueError(
                 f"Two columns are named {names[names.duplicated()][0]!r}. Rename or remove one."

@@ -8,8 +8,10 @@ import pandas as pd
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
 from pgmpy_ldbn.data import limits
-from pgmpy_ldbn.data.cells import WORDS, blank_out, folded, is_blank, labels, numbers, refuse_cells
 from pgmpy_ldbn.data.groups import agreed_rows
+from pgmpy_ldbn.data.names import folded, is_blank, name_codes
+from pgmpy_ldbn.data.numerals import WORDS, blank_out, numbers, refuse_numbers
+from pgmpy_ldbn.data.refusals import refuse_cells
 from pgmpy_ldbn.data.survey import BLANK, CATEGORICAL, CONTINUOUS, Layout, Scale
 from pgmpy_ldbn.data.values import BLANK_REMEDY, as_states, is_binary
 
@@ -59,7 +61,7 @@ def _kind(column: pd.Series, decimal: str | None) -> str | None:
     if column.dtype.kind in "iuf":
         return CONTINUOUS
     # One number is enough: a typing slip must not turn temperatures into categories.
-    text = pd.Series([name for name in labels(column)[1] if name.casefold() not in WORDS])
+    text = pd.Series([name for name in name_codes(column)[1] if name.casefold() not in WORDS])
     numeric = any(np.isfinite(numbers(text, mark)).any() for mark in ".,")
     return CONTINUOUS if numeric else CATEGORICAL
 
@@ -76,7 +78,7 @@ def _condition(column: pd.Series, decimal: str | None, group: Ints) -> Ints:
 def _continuous(column: pd.Series, decimal: str | None, group: Ints) -> Floats:
     """[group, 1]: the mean over visits, or NaN."""
     values = numbers(column, decimal)
-    refuse_cells(
+    refuse_numbers(
         column,
         np.isinf(values),
         f"This covariate is read as numbers. {BLANK_REMEDY} If the column holds categories, "
@@ -87,7 +89,7 @@ def _continuous(column: pd.Series, decimal: str | None, group: Ints) -> Floats:
 
 def _levels(column: pd.Series) -> tuple[str, ...]:
     """Spellings that differ only in letter case or a final stop are one level."""
-    names = sorted(labels(column)[1], key=len, reverse=True)
+    names = sorted(name_codes(column)[1], key=len, reverse=True)
     spelling = {folded(name): name for name in names if not is_blank(name)}
     if len(spelling) > limits.MAX_LEVELS:
         raise ValueError(
@@ -99,7 +101,7 @@ def _levels(column: pd.Series) -> tuple[str, ...]:
 
 def _indicators(column: pd.Series, levels: tuple[str, ...], group: Ints) -> Floats:
     """[group, level]: 0 or 1, or NaN."""
-    codes, names = labels(column)
+    codes, names = name_codes(column)
     position = {folded(level): i for i, level in enumerate(levels)}
     unseen = len(levels)
     level = np.array([BLANK if is_blank(n) else position.get(folded(n), unseen) for n in names])

@@ -8,21 +8,14 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._arrays import Bools, Ints
-from pgmpy_ldbn.data.cells import (
-    blanks,
-    distinct_labels,
-    folded,
-    labels,
-    refuse_doubtful_points,
-    row_labels,
-    shown,
-    where,
-)
 from pgmpy_ldbn.data.columns import Columns
 from pgmpy_ldbn.data.covariates import read_covariates
 from pgmpy_ldbn.data.forms import Data, tidy
 from pgmpy_ldbn.data.groups import count_visits, first_repeat
 from pgmpy_ldbn.data.limits import check_variables
+from pgmpy_ldbn.data.names import blanks, folded, name_codes, row_names, unambiguous_name_codes
+from pgmpy_ldbn.data.numerals import refuse_doubtful_points
+from pgmpy_ldbn.data.refusals import shown, where
 from pgmpy_ldbn.data.survey import BLANK, Layout, Survey
 from pgmpy_ldbn.data.times import count_steps, parse_times
 from pgmpy_ldbn.data.values import holds_presences, read_states
@@ -200,7 +193,7 @@ def _placed(keys: _Keys, empty: Bools) -> Bools:
     """[row]: False for the spacer rows, which have no observation and no place in the survey."""
     placed = np.ones(len(empty), bool)
     if keys.site is not None:
-        placed[empty] &= row_labels(keys.site[empty]) != ""
+        placed[empty] &= row_names(keys.site[empty]) != ""
     if keys.time is not None:
         placed[empty] &= ~blanks(keys.time[empty])
     return placed
@@ -209,7 +202,7 @@ def _placed(keys: _Keys, empty: Bools) -> Bools:
 def _sites(site: pd.Series | None, size: int) -> tuple[tuple[str, ...], Ints]:
     if site is None:
         return ("",), np.zeros(size, np.int64)
-    codes, names = distinct_labels(site)
+    codes, names = unambiguous_name_codes(site)
     if names[0] == "":
         raise ValueError(
             f"Column {site.name!r} is blank in {where(site, int(codes.argmin()))}, which has "
@@ -223,7 +216,7 @@ def _check_repeats(keys: _Keys, rows: Ints, group: Ints, layout: Layout) -> None
     site, time, visit = keys
     if time is None:
         return
-    visits = np.zeros_like(group) if visit is None else labels(visit.iloc[rows])[0]
+    visits = np.zeros_like(group) if visit is None else name_codes(visit.iloc[rows])[0]
     if group[-1] + 1 == len(group):
         if visits.any() and layout.step is None and not layout.resolved:
             raise ValueError(

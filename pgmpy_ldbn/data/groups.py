@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._arrays import Ints
-from pgmpy_ldbn.data.cells import shown, where
+from pgmpy_ldbn.data.refusals import shown, where
 
 
 def first_repeat(*keys: Ints) -> tuple[int, int] | None:

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._arrays import Bools
-from pgmpy_ldbn.data.cells import blanks, row_labels, shown, where
 from pgmpy_ldbn.data.columns import Columns
 from pgmpy_ldbn.data.forms import Data, Table, tidy
 from pgmpy_ldbn.data.frames import as_names
 from pgmpy_ldbn.data.groups import first_repeat
+from pgmpy_ldbn.data.names import blanks, row_names
+from pgmpy_ldbn.data.refusals import shown, where
 from pgmpy_ldbn.data.times import parse_times
 
 
@@ -100,7 +101,7 @@ def _places(
     if "time" in keys:
         complete &= ~blanks(keys["time"])
     if "site" in keys:
-        sites = row_labels(keys["site"])
+        sites = row_names(keys["site"])
         complete &= sites != ""
         levels.append(sites[complete])
     if "time" in keys:

@@ -6,22 +6,21 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._arrays import Ints, distinct_rows
-from pgmpy_ldbn.data.cells import (
-    blanks,
-    distinct_labels,
-    folded,
-    label,
-    labels,
-    numbers,
-    refuse_cells,
-    row_labels,
-    where,
-)
 from pgmpy_ldbn.data.columns import Columns
 from pgmpy_ldbn.data.forms import Table, tidy
 from pgmpy_ldbn.data.frames import as_names
 from pgmpy_ldbn.data.groups import agreed_rows, first_repeat
 from pgmpy_ldbn.data.limits import check_size
+from pgmpy_ldbn.data.names import (
+    blanks,
+    cell_text,
+    folded,
+    name_codes,
+    row_names,
+    unambiguous_name_codes,
+)
+from pgmpy_ldbn.data.numerals import numbers
+from pgmpy_ldbn.data.refusals import refuse_cells, where
 
 _UNLISTED = {"absent": 0.0, "blank": np.nan}
 
@@ -72,14 +71,14 @@ def from_long(
     carried = [columns.take(name, "covariate") for name in as_names(covariates)]
     keys = _survey_keys(columns, site, time, visit)
 
-    codes, names = distinct_labels(species)
-    named = row_labels(species) != ""
+    codes, names = unambiguous_name_codes(species)
+    named = row_names(species) != ""
     if not named.any():
         raise ValueError(f"The table has no observations: column {variable!r} is empty.")
-    first, survey = distinct_rows(np.column_stack([labels(key)[0] for key in keys]))
+    first, survey = distinct_rows(np.column_stack([name_codes(key)[0] for key in keys]))
     check_size(len(first), len(names))
     for key in keys:
-        refuse_cells(key, named & (row_labels(key) == ""), "Fill it in for every species.")
+        refuse_cells(key, named & (row_names(key) == ""), "Fill it in for every species.")
     cells = np.ones(len(table))
     if amounts is not None:
         found = np.nan_to_num(numbers(amounts, None)) != 0
@@ -119,13 +118,13 @@ def _refuse_repeats(species: pd.Series, survey: Ints, codes: Ints) -> None:
     if repeat := first_repeat(survey, codes):
         one, other = (where(species, row) for row in repeat)
         raise ValueError(
-            f"Both {one} and {other} give {label(species.iloc[repeat[0]])!r} for one site and "
+            f"Both {one} and {other} give {cell_text(species.iloc[repeat[0]])!r} for one site and "
             "time. Keep one, or name the column that tells repeat visits apart with visit=."
         )
 
 
 def _per_survey(column: pd.Series, survey: Ints) -> pd.Series:
-    codes = np.where(blanks(column), -1, labels(column)[0])
+    codes = np.where(blanks(column), -1, name_codes(column)[0])
     return column.iloc[agreed_rows(column, codes, survey)]
 
 
@@ -164,9 +163,9 @@ def from_samples(
     names = _distinct_names(species, "species", used=(~pd.isna(grid) & (grid != "")).any(axis=0))
 
     facts = Columns(metadata)
-    ids = facts.take(label(metadata.columns[0]) if sample is None else sample, "sample")
-    found = pd.Index(row_labels(pd.Series([column.name for column in samples])))
-    if len(unknown := found.difference(row_labels(ids), sort=False)):
+    ids = facts.take(cell_text(metadata.columns[0]) if sample is None else sample, "sample")
+    found = pd.Index(row_names(pd.Series([column.name for column in samples])))
+    if len(unknown := found.difference(row_names(ids), sort=False)):
         raise ValueError(
             f"Sample {unknown[0]!r} is not in column {ids.name!r} of the metadata. Add it, name "
             "the right column with sample=, or leave it out with exclude=."
@@ -185,7 +184,7 @@ def _with_labels(table: pd.DataFrame) -> pd.DataFrame:
 
 def _distinct_names(column: pd.Series, role: str, used: np.ndarray) -> pd.Index:
     """[row]: its name, which may be "" only where the row is not `used`."""
-    text = pd.Index(row_labels(column))
+    text = pd.Index(row_names(column))
     refuse_cells(column, used & (text == ""), f"Name the {role}.")
     refuse_cells(
         column, text.duplicated() & (text != ""), f"An earlier row is for that {role} too."

@@ -7,7 +7,9 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
-from pgmpy_ldbn.data.cells import blanks, labels, numbers, refuse_cells, shown, where
+from pgmpy_ldbn.data.names import blanks, name_codes
+from pgmpy_ldbn.data.numerals import numbers, refuse_numbers
+from pgmpy_ldbn.data.refusals import shown, where
 
 EACH_SURVEY = "survey"
 _TOLERANCE = 1e-3  # of a step, so that times rounded in a spreadsheet still line up
@@ -27,7 +29,7 @@ def parse_times(column: pd.Series, date_format: str | None, decimal: str | None)
         return column.dt.tz_localize(None)
     if pd.api.types.is_timedelta64_dtype(column):
         return column / pd.Timedelta(days=1)
-    codes, names = labels(column)
+    codes, names = name_codes(column)
     text = pd.Series(names, dtype=str)
     if date_format is not None:
         parsed = _read(text, date_format)
@@ -39,7 +41,7 @@ def parse_times(column: pd.Series, date_format: str | None, decimal: str | None)
             "another spelling as in date_format='%d/%m/%y'."
         )
     times = pd.Series(parsed.to_numpy()[codes], column.index, name=column.name)
-    refuse_cells(column, times.isna().to_numpy(), remedy)
+    refuse_numbers(column, times.isna().to_numpy(), remedy)
     return times
 
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
-from pgmpy_ldbn.data.cells import PRESENT, UNREADABLE, blank_out, numbers, refuse_cells
+from pgmpy_ldbn.data.numerals import PRESENT, UNREADABLE, blank_out, numbers, refuse_numbers
+from pgmpy_ldbn.data.refusals import refuse_cells
 from pgmpy_ldbn.data.survey import BLANK, Layout
 
 _ROUNDING = 1e-7  # so that 7 of 100 reaches 7%, and a float32 0.7 reaches 0.7
@@ -99,5 +100,5 @@ def _amounts(column: pd.Series, layout: Layout) -> Floats:
             rule = "Correct the cell: only 0, 1, yes, no or a blank is allowed."
     else:
         wrong, rule = values < 0, "Correct the cell: an amount is a number, 0 or more."
-    refuse_cells(column, wrong, f"{rule} {BLANK_REMEDY} {_ROLE_REMEDY}")
+    refuse_numbers(column, wrong, f"{rule} {BLANK_REMEDY} {_ROLE_REMEDY}")
     return values
