@@ -55,7 +55,7 @@ def _check_names(args: argparse.Namespace, names: set[str], known_names: set[str
     """A name spelt in two ways would lower the scores in silence."""
     from pgmpy_ldbn.data.names import folded
 
-    spelling = {folded(name): name for name in sorted(names - known_names)}
+    spelling = {folded(name): name for name in sorted(names)}
     for name in sorted(known_names - names):
         if folded(name) in spelling:
             raise ValueError(
@@ -78,10 +78,13 @@ def _check_names(args: argparse.Namespace, names: set[str], known_names: set[str
 def _network(path: Path, encoding: str) -> tuple[pd.DataFrame, set[str]]:
     """Its edges, and its variables. A table knows only those that have an edge."""
     from pgmpy_ldbn.cli.tables import read_edges
+    from pgmpy_ldbn.data.names import normalised
     from pgmpy_ldbn.learn.mit.influence import UNSIGNED
 
     if models.is_saved(path):
         model = models.load_model(path, encoding)
-        return model.labeled_edges(), set(model.variables)
+        spelling = {name: normalised(name) for name in model.variables}  # as a table's names are
+        edges = model.labeled_edges().replace({"source": spelling, "target": spelling})
+        return edges, set(spelling.values())
     edges = read_edges(path, encoding)
     return edges.fillna({"label": UNSIGNED}), {*edges["source"], *edges["target"]}

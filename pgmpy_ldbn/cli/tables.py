@@ -10,8 +10,8 @@ import pandas as pd
 
 from pgmpy_ldbn.data.columns import Columns
 from pgmpy_ldbn.data.files import read_table
-from pgmpy_ldbn.data.names import blanks, cell_text, folded
-from pgmpy_ldbn.data.numerals import numbers
+from pgmpy_ldbn.data.names import blanks, cell_text, folded, normalised
+from pgmpy_ldbn.data.numerals import UNREADABLE, numbers
 from pgmpy_ldbn.data.refusals import refuse_cells
 
 _FORMULA = r"(?=[=@\t\r]|[+-][\s\S])"  # what a spreadsheet would run
@@ -30,9 +30,9 @@ def as_csv(table: pd.DataFrame) -> str:
     return safe.to_csv(index=False, float_format="%.4f", lineterminator="\n")
 
 
-def unescaped(cell: object) -> str:
-    """A name as it was before `as_csv`."""
-    return re.sub(f"^'{_FORMULA}", "", cell_text(cell))
+def plain_name(cell: object) -> str:
+    """A name without the apostrophe of `as_csv`, and spelled alike in every file."""
+    return normalised(re.sub(f"^'{_FORMULA}", "", cell_text(cell)))
 
 
 def read_side_table(path: Path, encoding: str) -> pd.DataFrame:
@@ -47,7 +47,7 @@ def read_side_table(path: Path, encoding: str) -> pd.DataFrame:
 @contextmanager
 def _columns_of(path: Path, encoding: str) -> Iterator[Columns]:
     """The columns as text, without the empty rows. Errors about them name the file."""
-    table = read_side_table(path, encoding).fillna("").map(unescaped)
+    table = read_side_table(path, encoding).fillna("").map(plain_name)
     table = table[(table != "").any(axis=1)].drop(columns="Unnamed: 0", errors="ignore")
     try:
         yield Columns(table.rename(columns=lambda name: "_".join(str(name).split())))
@@ -73,6 +73,10 @@ def _numbers(column: pd.Series) -> pd.Series:
     return pd.Series(values, column.index, name=column.name)
 
 
+def _is_number(text: object) -> bool:
+    return bool(np.isfinite(numbers(pd.Series([text]), None)[0]))
+
+
 def _optional(columns: Columns, name: str, like: pd.Series) -> pd.Series:
     return columns.take(name, name) if name in columns else pd.Series("", like.index, name=name)
 
@@ -96,8 +100,8 @@ def read_edges(path: Path, encoding: str) -> pd.DataFrame:
     with _columns_of(path, encoding) as columns:
         edges = _edges(columns)
         strength = _optional(columns, "strength", edges["source"])
-        own_rho = pd.Series(numbers(strength, None), edges.index, dtype=object)
-        return edges.assign(strength=own_rho.mask(own_rho.isin([-np.inf]), strength))
+        rho = numbers(strength, None)  # or else a word, such as "weak"
+        return edges.assign(strength=strength.astype(object).where(rho == UNREADABLE, rho))
 
 
 def read_constraints(path: Path, encoding: str) -> pd.DataFrame:
@@ -119,7 +123,8 @@ def read_by_variable(path: Path, encoding: str, role: str, numeric: bool) -> pd.
     with _columns_of(path, encoding) as columns:
         chosen = [columns.take(role, role)] if role in columns else []
         others = columns.rest()
-        if not others or (not chosen and len(others) != 2):
+        # Without a header, the first variable would pass for one and be lost.
+        if not others or (not chosen and (len(others) != 2 or _is_number(others[1].name))):
             raise ValueError(f"It needs a header, a column of names, and a column {role!r}.")
         names, values = _names(others[0]), (chosen or others)[-1]
         refuse_cells(names, names.duplicated().to_numpy(), "Give each variable one row.")

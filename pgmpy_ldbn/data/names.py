@@ -16,20 +16,20 @@ def cell_text(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
-def _normal(name: str) -> str:
-    """Names that look the same are the same."""
-    return " ".join(unicodedata.normalize("NFKC", name).split())
+def normalised(name: str) -> str:
+    """Names that look the same are the same, however their accents and spaces are encoded."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def folded(name: str) -> str:
     """What two spellings of one name have in common."""
-    return _normal(name).casefold().removesuffix(".")
+    return unicodedata.normalize("NFKC", normalised(name)).casefold().removesuffix(".")
 
 
 def name_codes(column: pd.Series) -> tuple[Ints, list[str]]:
     """[row]: a position among the distinct names, and those names, sorted. No value is ""."""
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    text = ["" if pd.isna(value) else _normal(cell_text(value)) for value in distinct]
+    text = ["" if pd.isna(value) else normalised(cell_text(value)) for value in distinct]
     merged, names = pd.factorize(np.array(text, dtype=object), sort=True)
     return merged[codes].astype(np.int64), list(names)
 

@@ -38,7 +38,7 @@ def numbers(column: pd.Series, decimal: str | None) -> Floats:
 
 
 def _number(value: object, decimal: str | None) -> float:
-    text = str(value).strip().casefold()
+    text = str(value).strip().casefold().replace("\N{MINUS SIGN}", "-")
     if text in WORDS:
         return WORDS[text]
     if isinstance(value, str) and (decimal == "," or "," in text):

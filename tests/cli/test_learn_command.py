@@ -223,6 +223,7 @@ def test_names_that_look_like_formulas_are_escaped_and_read_back(ldbn):
         ("--levels t.csv", "name,level\nkelp,0\nkelp,1\n", "'kelp' in line 3"),
         ("--levels t.csv", "name,level\nkelp,top\n", "'top' in line 2"),
         ("--levels t.csv", "name,a,b\nkelp,0,1\n", "a column 'level'"),
+        ("--order t.csv", "kelp,1\nurchin,2\n", "It needs a header"),
     ],
 )
 def test_bad_input_is_refused_in_one_line(ldbn, options, table, message):

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from pgmpy_ldbn import LabeledDBN
+from pgmpy_ldbn.cli.models import load_model
 
 GATES = "--parameter rho_plus=0.5 --parameter appearance=0.1 --parameter survival=0.6"
 
@@ -98,9 +99,23 @@ def test_compare_counts_by_sign(ldbn):
     assert np.array_equal(scores("--curve")[-4:, 2], [0, 1, 2, 3])
 
 
-def test_compare_refuses_two_spellings_of_a_name(ldbn):
-    Path("k.csv").write_text("source,target\nKelp,urchin\n")
+@pytest.mark.parametrize("rows", ["Kelp,urchin", "Kelp,urchin\nurchin,kelp"])
+def test_compare_refuses_two_spellings_of_a_name(ldbn, rows):
+    Path("k.csv").write_text(f"source,target\n{rows}\n")
     assert "'kelp', and k.csv has 'Kelp'" in ldbn("compare web.json k.csv --shared", 1)
+
+
+def test_names_that_look_the_same_match_across_files(ldbn):
+    LabeledDBN([("sea\xa0otter", "étoile", "+")]).save("l.json")
+    Path("k.csv").write_text("source,target,label\nsea  otter,e\u0301toile,+\n", encoding="utf-8")
+    ldbn("compare l.json k.csv --out s.csv")
+    assert pd.read_csv("s.csv")["correct"].tolist() == [1, 0, 1, 1]
+
+
+def test_a_strength_is_a_number_a_word_or_blank(ldbn):
+    Path("e.csv").write_text("source;target;label;strength\na;b;+;0,25\nb;c;+;weak\nc;a;+;\n")
+    edges = load_model(Path("e.csv"), "utf-8").labeled_edges()
+    assert edges["strength"].tolist() == [0.25, "weak", "strong"]
 
 
 def test_a_shared_parameter_may_stand_beside_a_narrower_one(ldbn, pair):

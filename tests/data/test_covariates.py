@@ -61,6 +61,11 @@ def test_numbers_are_categories_only_if_declared():
     assert read_survey(data, Layout(scales=(Scale("soil", CATEGORICAL),))).measures == levels
 
 
+def test_a_typeset_minus_is_a_minus():
+    survey = read({"kelp": 1, "heat": ["\N{MINUS SIGN}3,5", "0,5"]}, "heat")
+    assert survey.layout.scales[0].means == (-1.5,)
+
+
 def test_a_constant_measures_nothing():
     assert not read({"kelp": 1, "heat": [0.1] * 3}, "heat").measurements.round(9).any()
 

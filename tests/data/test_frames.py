@@ -37,6 +37,10 @@ def test_names_that_look_the_same_are_one_site():
     assert read({"site": ["Île Sud", "I\u0302le\xa0Sud "], "kelp": 1}).sites == ("Île Sud",)
 
 
+def test_a_name_keeps_its_symbols():
+    assert read({"site": ["4 m²", "№ 2"], "kelp": 1}).sites == ("4 m²", "№ 2")
+
+
 def test_without_site_or_time_the_rows_are_consecutive():
     assert transitions(read({"kelp": [1, 0, 1]})) == {("", 0), ("", 1)}
 
