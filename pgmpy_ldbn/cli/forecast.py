@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pgmpy_ldbn.cli import interventions, models, output, reading, values
 from pgmpy_ldbn.cli.messages import one_warning_of_a_kind
+from pgmpy_ldbn.data.hints import name_hint
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 SUMMARY = "forecast what will be present, and what would be if"
 USAGE = "MODEL"
 DESCRIPTION = """Print the chance that each variable is present at each step to come. Step 0 is now.
-With --set, also print the change from the forecast without it."""
+With --set, print only those that it changes, the largest change first; --out has them all."""
 EXAMPLES = """examples:
   ldbn forecast results/model.json --from examples/kelp_forest.csv --at-site "reef 03"
   ldbn forecast results/model.json --from examples/kelp_forest.csv --set "sea otter=0"
@@ -85,8 +86,7 @@ def _starts(args: argparse.Namespace, model: LabeledDBN) -> dict[str, tuple[Labe
         visits = {} if survey is None else _last_visits(survey, 0, args.rows)
         return {chosen or "": (model if chosen is None else model.at_site(chosen), visits)}
     if chosen not in (None, *survey.sites):
-        known = ", ".join(map(repr, survey.sites[:5]))
-        raise ValueError(f"{args.file} has no site {chosen!r}. For --at-site it offers {known}.")
+        raise ValueError(f"{args.file} has no site {chosen!r}. {name_hint(chosen, survey.sites)}")
     learned = model.learning_.sites.names if model.learning_ and model.learning_.sites else ()
     return {
         site: (
@@ -137,15 +137,28 @@ def _chances(
 
 
 def _describe(table: pd.DataFrame) -> str:
-    def by_step(numbers: pd.Series, spelling: str) -> str:
-        mean = numbers.groupby([table["variable"], table["step"]], sort=False).mean().round(2) + 0
-        grid = mean.unstack().reindex(table["variable"].unique()).rename_axis(None)
-        return grid.to_string(float_format=spelling.format)
-
     first, *others = table["site"].unique()
     place = f", as the mean of {len(others) + 1} sites" if others else first and f" at {first}"
-    text = f"Chance of presence{place}\n{by_step(table['probability'], '{:.2f}')}"
-    if "baseline" in table:
-        change = by_step(table["probability"] - table["baseline"], "{:+.2f}")
-        text += f"\n\nChange from the forecast without --set\n{change}"
+    means = table.drop(columns="site").groupby(["variable", "step"]).mean().unstack()
+    means = means.loc[table["variable"].unique()].rename_axis(None)
+    chances = means["probability"]
+    if "baseline" not in table:
+        return f"Chance of presence{place}\n{_grid(chances)}"
+
+    changes = (chances - means["baseline"]).round(2)
+    largest = changes.abs().max(axis=1).sort_values(ascending=False, kind="stable")
+    changed = largest.index[largest > 0]
+    if changed.empty:
+        return f"--set changes no chance of presence{place}, to two decimals."
+    text = (
+        f"Change that --set makes{place}\n{_grid(changes.loc[changed], sign='+')}\n\n"
+        f"Chance of presence with --set\n{_grid(chances.loc[changed])}"
+    )
+    if unchanged := len(changes) - len(changed):
+        text += f"\n\nUnchanged to two decimals, and not shown: {unchanged} of {len(changes)}."
     return text
+
+
+def _grid(numbers: pd.DataFrame, sign: str = "") -> str:
+    """A change of nothing is a bare 0, so that the others stand out."""
+    return numbers.to_string(float_format=lambda x: "0" if sign and not x else f"{x:{sign}.2f}")

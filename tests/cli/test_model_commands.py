@@ -47,6 +47,17 @@ def test_forecast_is_the_gate_worked_by_hand(ldbn, pair):
     assert "-0.20" in printed
 
 
+def test_a_what_if_prints_the_largest_change_first_and_folds_the_rest(ldbn):
+    Path("e.csv").write_text("source,target,label\nz,b,+\nc,d,+\n")
+    forecast = f"forecast e.csv {GATES} --given z=1 --given b=1 --steps 1"
+    change, chance, rest = ldbn(f"{forecast} --set z=0 --out f.csv").split("\n\n")
+    assert change.split()[-6:] == ["z", "-1.00", "-0.60", "b", "0", "-0.20"]
+    assert chance.split()[-6:] == ["z", "0.00", "0.00", "b", "1.00", "0.60"]
+    assert rest.endswith("not shown: 2 of 4.\n")
+    assert chances("d") == chances("d", "baseline") != []
+    assert ldbn(f"{forecast} --set z=1,free").startswith("--set changes no chance")
+
+
 def test_a_covariate_acts_on_the_step_after(ldbn, pair):
     ldbn(
         f"forecast {pair} --covariate z --parameter multiplier_0=0.5 --given a=1 --set z=1,0 "
