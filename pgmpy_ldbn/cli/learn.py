@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 SUMMARY = "learn a signed network from a survey"
 USAGE = "FILE"
 DESCRIPTION = """Print the edges. With --out, write edges.csv, model.json and report.html.
-MIT has no model.json, and a consensus has only edges.csv."""
+--method mit writes no model.json. --per-site writes only edges.csv, since a consensus
+is a list of edges without parameters."""
 EXAMPLES = """examples:
   ldbn learn examples/kelp_forest.csv --covariate protected --out results
   ldbn learn examples/kelp_forest.csv --covariate protected --hold-out steps --fdr 0.05

@@ -32,7 +32,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the method").add_argument
     methods = ["bayesian", "published", "mit"]
     add("--method", choices=methods, default="bayesian", help="default: bayesian")
-    add("--per-site", action="store_true", help="learn each site alone, and take the consensus")
+    add(
+        "--per-site",
+        action="store_true",
+        help="the consensus of sites learned alone; only edges.csv",
+    )
     add(
         "--max-indegree",
         type=_cap,
