@@ -24,6 +24,7 @@ _KEY_WORDS = {
     "site": ("plot", "station", "subject", "location"),
     "time": ("year", "date", "day", "week", "month", "period", "season", "step"),
 }
+_TOTAL_WORDS = ("total", "totals", "grand total", "sum")
 
 
 class _Keys(NamedTuple):
@@ -49,10 +50,11 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
     names = (*layout.covariates, *(scale.name for scale in layout.scales))
     covariates = {name: columns.take(name, "covariate") for name in names}
     variables, others = _take_variables(columns, layout)
-    if keys.time is None and layout.variables is None:
-        _refuse_unused_levels(columns)
     if layout.variables is None:
+        if keys.time is None:
+            _refuse_unused_levels(columns)
         _refuse_keys_as_variables(variables, keys, layout)
+        _refuse_totals(variables, layout)
     if keys.time is None and expects_time:
         _refuse_possible_times(others, columns)
     if layout.decimal is None and not layout.resolved:
@@ -176,6 +178,16 @@ def _refuse_keys_as_variables(variables: list[pd.Series], keys: _Keys, layout: L
             "such a column is a variable, list it and the others with variables=; to leave it "
             "out, use exclude=."
         )
+
+
+def _refuse_totals(variables: list[pd.Series], layout: Layout) -> None:
+    """A total would pass for a species, and halve every share of the sample."""
+    for column in variables:
+        if folded(str(column.name)) in _TOTAL_WORDS and not holds_presences(column, layout):
+            raise ValueError(
+                f"{column.name!r} looks like a total: leave it out with exclude=. If it is a "
+                "variable, list it and the others with variables=."
+            )
 
 
 def _refuse_possible_times(unused: list[pd.Series], columns: Columns) -> None:

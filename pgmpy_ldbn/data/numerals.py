@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._arrays import Bools, Floats
-from pgmpy_ldbn.data.names import BLANK_WORDS, name_codes, row_names
+from pgmpy_ldbn.data.names import BLANK_WORDS, cell_text, name_codes, row_names
 from pgmpy_ldbn.data.refusals import refuse_cells
 
 # Among numbers, a blank is NaN, and these stand for the cells that hold no amount.
@@ -70,8 +70,10 @@ def refuse_doubtful_points(columns: Iterable[pd.Series]) -> None:
     for column in columns:
         if column.dtype.kind != "O":
             continue
-        cells = {cell.strip() for cell in column.unique() if isinstance(cell, str)}
-        pointed = {cell for cell in cells if re.search(r"\.\d", cell)}
+        distinct = column.unique()
+        cells = set(map(cell_text, distinct))
+        # In a workbook only text leaves a doubt: the other cells are numbers already.
+        pointed = {c.strip() for c in distinct if isinstance(c, str) and re.search(r"\.\d", c)}
         if not all(map(_GROUPED[","].fullmatch, pointed)):
             return
         if doubtful is None and pointed and any(cell[-1:].isdigit() for cell in cells - pointed):

@@ -42,10 +42,19 @@ def test_a_comma_that_could_be_either_mark_is_refused():
     assert states({"a": ["1.250", "2,5"]}, threshold=3, decimal=",") == [[1, 0]]
 
 
-def test_so_is_a_point_unless_another_is_plainly_decimal():
+@pytest.mark.parametrize("whole", ["980", 980])  # as a text file and a workbook hold it
+def test_so_is_a_point_unless_another_is_plainly_decimal(whole):
     with pytest.raises(ValueError, match=r"'1.250' in row 0.*decimal="):
-        states({"a": ["1.250", "980"]}, threshold=2)
-    assert states({"a": ["1.250", "980"], "b": "0.125"}, threshold=2)[0] == [0, 1]
+        states({"a": ["1.250", whole]}, threshold=2)
+    assert states({"a": ["1.250", whole], "b": "0.125"}, threshold=2)[0] == [0, 1]
+
+
+def test_a_total_is_not_taken_for_a_variable():
+    data = {"a": [6, 1], "b": [4, 9], "Total": 10}
+    with pytest.raises(ValueError, match=r"'Total' looks like a total.*exclude="):
+        states(data, threshold="50%")
+    assert states(data, threshold="50%", exclude=("Total",)) == [[1, 0], [0, 1]]
+    assert states(data, threshold=5, variables=("Total",)) == [[1, 1]]
 
 
 @pytest.mark.parametrize("threshold", [-1, "many", "150%", float("nan")])
