@@ -78,10 +78,7 @@ def run(args: argparse.Namespace) -> output.Outcome:
 def _starts(args: argparse.Namespace, model: LabeledDBN) -> dict[str, tuple[LabeledDBN, Visits]]:
     """For each site to forecast, the model as it is there, and what was last seen."""
     chosen = args.at_site
-    survey = None
-    if args.file:
-        table = reading.read_like(args, model.layout, model.covariates)
-        survey = model.read(table).without_blank_rows()
+    survey = _survey(args, model) if args.file else None
     if survey is None or survey.sites == ("",):  # only the model can know the site's name
         visits = {} if survey is None else _last_visits(survey, 0, args.rows)
         return {chosen or "": (model if chosen is None else model.at_site(chosen), visits)}
@@ -96,6 +93,17 @@ def _starts(args: argparse.Namespace, model: LabeledDBN) -> dict[str, tuple[Labe
         for n, site in enumerate(survey.sites)
         if chosen in (None, site)
     }
+
+
+def _survey(args: argparse.Namespace, model: LabeledDBN) -> Survey:
+    table = reading.read_like(args, model.layout, model.covariates)
+    try:
+        return model.read(table).without_blank_rows()
+    except ValueError as error:  # its remedy may be an option that only `ldbn learn` has
+        raise ValueError(
+            f"{args.file}: {error} A forecast reads columns, values and times as learning did, "
+            "and has no options for them: change the file to match."
+        ) from None
 
 
 def _last_visits(survey: Survey, site: int, steps: int) -> Visits:

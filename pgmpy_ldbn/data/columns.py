@@ -4,7 +4,7 @@ import pandas as pd
 
 from pgmpy_ldbn.data.hints import name_hint
 from pgmpy_ldbn.data.names import cell_text, folded
-from pgmpy_ldbn.data.refusals import title_hint
+from pgmpy_ldbn.data.refusals import LINE, title_hint
 
 # pgmpy's own time-series frames call a site an "instance".
 _USUAL_NAMES = {"site": ("site", "instance"), "time": ("time",)}
@@ -43,9 +43,10 @@ class Columns:
         """A column by its name, in any letter case if that leaves no doubt."""
         found = [name] if name in self._free else self._matches(name)
         if len(found) != 1:
+            offered = found or [*self.unused_levels(), *(str(c.name) for c in self.rest())]
             raise ValueError(
                 f"The table has no column {name!r} to use as {role}, or it already has another "
-                f"role. {name_hint(name, found or self._free)}{self._hint}"
+                f"role. {name_hint(name, offered)}{self._hint}"
             )
         return self._free.pop(found[0]).rename(name)
 
@@ -68,4 +69,4 @@ class Columns:
         return [column for name, column in self._free.items() if name not in self._levels]
 
     def unused_levels(self) -> list[str]:
-        return [name for name in self._levels if name in self._free and name != "line"]
+        return [name for name in self._levels if name in self._free and name != LINE]

@@ -13,6 +13,7 @@ from python_calamine import CalamineError
 
 from pgmpy_ldbn._arrays import Ints
 from pgmpy_ldbn.data import limits
+from pgmpy_ldbn.data.refusals import LINE
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _SPACES = r"\s+"
@@ -169,7 +170,7 @@ def _under_header(cells: pd.DataFrame, path: Path, hint: str) -> pd.DataFrame:
                 f"{path}: column {i + 1} has no name in line {cells.index[top]}. Name it or "
                 f"remove it. {hint}"
             )
-    lines = cells.index[top + 1 :].rename("line")
+    lines = cells.index[top + 1 :].rename(LINE)
     body = grid[top + 1 :] if len(used) == len(names) else grid[top + 1 :, used]
     return pd.DataFrame(body, lines, [names[i] for i in used], dtype=object, copy=False)
 

@@ -4,6 +4,8 @@ import pandas as pd
 
 from pgmpy_ldbn._arrays import Bools
 
+LINE = "line"  # names the index of a table from a file
+
 
 def where(column: pd.Series, position: int) -> str:
     """A row as the user knows it: "line 7" of a file, "row 7", or "site 'a', time 3"."""
@@ -25,8 +27,7 @@ def _plain(value: object) -> str:
 
 
 def title_hint(index: pd.Index) -> str:
-    """A sentence for a table from a file, whose index is its line numbers."""
-    from_file = index.name == "line"
+    from_file = index.name == LINE
     return " If the file has a title above its header, pass skip_rows=." if from_file else ""
 
 

@@ -20,7 +20,7 @@ from pgmpy_ldbn.data.names import (
     unambiguous_name_codes,
 )
 from pgmpy_ldbn.data.numerals import numbers
-from pgmpy_ldbn.data.refusals import refuse_cells, where
+from pgmpy_ldbn.data.refusals import LINE, refuse_cells, where
 
 _UNLISTED = {"absent": 0.0, "blank": np.nan}
 
@@ -178,7 +178,7 @@ def from_samples(
 
 def _with_labels(table: pd.DataFrame) -> pd.DataFrame:
     """The table with its row labels as the first column, unless they only number the rows."""
-    numbered = table.index.name in (None, "line") and table.index.dtype.kind in "iu"
+    numbered = table.index.name in (None, LINE) and table.index.dtype.kind in "iu"
     return table if numbered else table.reset_index()
 
 

@@ -147,6 +147,7 @@ def test_a_shared_parameter_may_stand_beside_a_narrower_one(ldbn, pair):
         ("forecast web.json --at-site x", 1, "default method"),
         ("forecast web.json --from survey.csv --at-site x", 1, "survey.csv has no site 'x'"),
         ("forecast web.json --from survey.csv --out survey.csv --overwrite", 1, "is an input"),
+        ("forecast web.json --from pair.csv", 1, "as learning did"),
         ("compare web.json pair.csv", 1, "share no variable"),
         ("compare none.json pair.csv", 1, "none.json: No such file"),
     ],

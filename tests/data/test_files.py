@@ -59,6 +59,12 @@ def test_errors_quote_the_line_of_the_file(tmp_path):
         load(tmp_path, "time,kelp\n1,0\n\n2,7\n")
 
 
+def test_line_numbers_are_not_offered_as_a_column(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\n1,0\n")
+    with pytest.raises(ValueError, match=r"The choices are 'a', 'b'\."):
+        read_survey(tmp_path / "a.csv", Layout(site="plot"))
+
+
 NAMES = st.sampled_from(["kelp", "sea otter", "NA", "None", "Éperlan", "a-b", "7"])
 
 
