@@ -8,21 +8,14 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._arrays import Bools, Ints
-from pgmpy_ldbn.data.cells import (
-    blanks,
-    distinct_labels,
-    folded,
-    labels,
-    refuse_doubtful_points,
-    row_labels,
-    shown,
-    where,
-)
 from pgmpy_ldbn.data.columns import Columns
 from pgmpy_ldbn.data.covariates import read_covariates
 from pgmpy_ldbn.data.forms import Data, tidy
 from pgmpy_ldbn.data.groups import count_visits, first_repeat
 from pgmpy_ldbn.data.limits import check_variables
+from pgmpy_ldbn.data.names import blanks, folded, name_codes, row_names, unambiguous_name_codes
+from pgmpy_ldbn.data.numerals import refuse_doubtful_points
+from pgmpy_ldbn.data.refusals import shown, where
 from pgmpy_ldbn.data.survey import BLANK, Layout, Survey
 from pgmpy_ldbn.data.times import count_steps, parse_times
 from pgmpy_ldbn.data.values import holds_presences, read_states
@@ -31,6 +24,7 @@ _KEY_WORDS = {
     "site": ("plot", "station", "subject", "location"),
     "time": ("year", "date", "day", "week", "month", "period", "season", "step"),
 }
+_TOTAL_WORDS = ("total", "totals", "grand total", "sum")
 
 
 class _Keys(NamedTuple):
@@ -56,10 +50,11 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
     names = (*layout.covariates, *(scale.name for scale in layout.scales))
     covariates = {name: columns.take(name, "covariate") for name in names}
     variables, others = _take_variables(columns, layout)
-    if keys.time is None and layout.variables is None:
-        _refuse_unused_levels(columns)
     if layout.variables is None:
+        if keys.time is None:
+            _refuse_unused_levels(columns)
         _refuse_keys_as_variables(variables, keys, layout)
+        _refuse_totals(variables, layout)
     if keys.time is None and expects_time:
         _refuse_possible_times(others, columns)
     if layout.decimal is None and not layout.resolved:
@@ -185,6 +180,16 @@ def _refuse_keys_as_variables(variables: list[pd.Series], keys: _Keys, layout: L
         )
 
 
+def _refuse_totals(variables: list[pd.Series], layout: Layout) -> None:
+    """A total would pass for a species, and halve every share of the sample."""
+    for column in variables:
+        if folded(str(column.name)) in _TOTAL_WORDS and not holds_presences(column, layout):
+            raise ValueError(
+                f"{column.name!r} looks like a total: leave it out with exclude=. If it is a "
+                "variable, list it and the others with variables=."
+            )
+
+
 def _refuse_possible_times(unused: list[pd.Series], columns: Columns) -> None:
     """A model reads only its own columns, so a time under another name would go unnoticed."""
     names = [str(column.name) for column in unused if column.nunique() > 3]
@@ -200,7 +205,7 @@ def _placed(keys: _Keys, empty: Bools) -> Bools:
     """[row]: False for the spacer rows, which have no observation and no place in the survey."""
     placed = np.ones(len(empty), bool)
     if keys.site is not None:
-        placed[empty] &= row_labels(keys.site[empty]) != ""
+        placed[empty] &= row_names(keys.site[empty]) != ""
     if keys.time is not None:
         placed[empty] &= ~blanks(keys.time[empty])
     return placed
@@ -209,7 +214,7 @@ def _placed(keys: _Keys, empty: Bools) -> Bools:
 def _sites(site: pd.Series | None, size: int) -> tuple[tuple[str, ...], Ints]:
     if site is None:
         return ("",), np.zeros(size, np.int64)
-    codes, names = distinct_labels(site)
+    codes, names = unambiguous_name_codes(site)
     if names[0] == "":
         raise ValueError(
             f"Column {site.name!r} is blank in {where(site, int(codes.argmin()))}, which has "
@@ -223,7 +228,7 @@ def _check_repeats(keys: _Keys, rows: Ints, group: Ints, layout: Layout) -> None
     site, time, visit = keys
     if time is None:
         return
-    visits = np.zeros_like(group) if visit is None else labels(visit.iloc[rows])[0]
+    visits = np.zeros_like(group) if visit is None else name_codes(visit.iloc[rows])[0]
     if group[-1] + 1 == len(group):
         if visits.any() and layout.step is None and not layout.resolved:
             raise ValueError(

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from pgmpy_ldbn import LabeledDBN
+from pgmpy_ldbn.cli.models import load_model
 
 GATES = "--parameter rho_plus=0.5 --parameter appearance=0.1 --parameter survival=0.6"
 
@@ -44,6 +45,17 @@ def test_forecast_is_the_gate_worked_by_hand(ldbn, pair):
     assert chances("b") == [1, 0.6, 0.4]
     assert chances("b", "baseline")[:2] == [1, 0.8]
     assert "-0.20" in printed
+
+
+def test_a_what_if_prints_the_largest_change_first_and_folds_the_rest(ldbn):
+    Path("e.csv").write_text("source,target,label\nz,b,+\nc,d,+\n")
+    forecast = f"forecast e.csv {GATES} --given z=1 --given b=1 --steps 1"
+    change, chance, rest = ldbn(f"{forecast} --set z=0 --out f.csv").split("\n\n")
+    assert change.split()[-6:] == ["z", "-1.00", "-0.60", "b", "0", "-0.20"]
+    assert chance.split()[-6:] == ["z", "0.00", "0.00", "b", "1.00", "0.60"]
+    assert rest.endswith("not shown: 2 of 4.\n")
+    assert chances("d") == chances("d", "baseline") != []
+    assert ldbn(f"{forecast} --set z=1,free").startswith("--set changes no chance")
 
 
 def test_a_covariate_acts_on_the_step_after(ldbn, pair):
@@ -98,9 +110,23 @@ def test_compare_counts_by_sign(ldbn):
     assert np.array_equal(scores("--curve")[-4:, 2], [0, 1, 2, 3])
 
 
-def test_compare_refuses_two_spellings_of_a_name(ldbn):
-    Path("k.csv").write_text("source,target\nKelp,urchin\n")
+@pytest.mark.parametrize("rows", ["Kelp,urchin", "Kelp,urchin\nurchin,kelp"])
+def test_compare_refuses_two_spellings_of_a_name(ldbn, rows):
+    Path("k.csv").write_text(f"source,target\n{rows}\n")
     assert "'kelp', and k.csv has 'Kelp'" in ldbn("compare web.json k.csv --shared", 1)
+
+
+def test_names_that_look_the_same_match_across_files(ldbn):
+    LabeledDBN([("sea\xa0otter", "étoile", "+")]).save("l.json")
+    Path("k.csv").write_text("source,target,label\nsea  otter,e\u0301toile,+\n", encoding="utf-8")
+    ldbn("compare l.json k.csv --out s.csv")
+    assert pd.read_csv("s.csv")["correct"].tolist() == [1, 0, 1, 1]
+
+
+def test_a_strength_is_a_number_a_word_or_blank(ldbn):
+    Path("e.csv").write_text("source;target;label;strength\na;b;+;0,25\nb;c;+;weak\nc;a;+;\n")
+    edges = load_model(Path("e.csv"), "utf-8").labeled_edges()
+    assert edges["strength"].tolist() == [0.25, "weak", "strong"]
 
 
 def test_a_shared_parameter_may_stand_beside_a_narrower_one(ldbn, pair):
@@ -121,6 +147,7 @@ def test_a_shared_parameter_may_stand_beside_a_narrower_one(ldbn, pair):
         ("forecast web.json --at-site x", 1, "default method"),
         ("forecast web.json --from survey.csv --at-site x", 1, "survey.csv has no site 'x'"),
         ("forecast web.json --from survey.csv --out survey.csv --overwrite", 1, "is an input"),
+        ("forecast web.json --from pair.csv", 1, "as learning did"),
         ("compare web.json pair.csv", 1, "share no variable"),
         ("compare none.json pair.csv", 1, "none.json: No such file"),
     ],
