@@ -156,14 +156,15 @@ def test_fit_keeps_to_the_papers_parameters():
 
 
 @pytest.mark.parametrize("solver", ["auto", "mip"])
-def test_a_time_limit_returns_a_graph_and_its_gap(solver):
+def test_a_time_limit_returns_a_graph_and_its_gap(solver, monkeypatch):
+    monkeypatch.setattr("pgmpy_ldbn.learn.restoration.branching._SLICE", 1)
     states = np.random.default_rng(0).random((12 if solver == "mip" else 200, 40)) < 0.5
     data = pd.DataFrame(states).assign(z=0)
     others = {"max_indegree": dict.fromkeys(map(str, range(1, 40)), 0)}
     model = learn(
         data,
         solver=solver,
-        time_limit=1e-3,
+        time_limit=1e-9,
         max_indegree=6,
         expert_knowledge=Knowledge(**others),
         start=[],

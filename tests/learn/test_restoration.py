@@ -6,6 +6,7 @@ import pytest
 from pgmpy_ldbn.learn.restoration import branching
 from pgmpy_ldbn.learn.restoration.program import Constraint, Program
 from pgmpy_ldbn.learn.restoration.solve import Solver, solve
+from pgmpy_ldbn.model.gate import AND, OR, gate
 
 
 def random_program(seed, constrained=False):
@@ -56,6 +57,23 @@ def test_both_solvers_match_brute_force(solver, constrained):
         assert best == np.inf or cost_of(program, solution.choice) == pytest.approx(best, abs=1e-7)
         usual = "mip" if constrained else "branch and bound"
         assert solution.solver == solver.replace("auto", usual)
+
+
+@pytest.mark.parametrize("join", [AND, OR])
+def test_deep_searches_match_brute_force(join):
+    """Gates, whose labels undo each other, with room for most of the candidates."""
+    plus, minus = np.indices((7, 7))
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        chance = gate(join, 0.2 * (seed % 2), 0.4**plus, 0.6**minus, 0.95)
+        present = rng.random((60, 7)) < 0.5
+        truth = chance[present[:, :3].sum(axis=1), present[:, 3:5].sum(axis=1)]
+        outcome = rng.random(60) < truth
+        with np.errstate(divide="ignore"):
+            row_cost = -np.log(np.where(outcome[:, None, None], chance, 1 - chance))
+        program = Program(present, row_cost, rng.normal(0, 0.3, (7, 2)))
+        best = min(program.cost(np.array(choice)) for choice in product(range(3), repeat=7))
+        assert solve(program, no_edges(program)).cost == pytest.approx(best, abs=1e-7), seed
 
 
 def test_mip_finishes_what_the_budget_cuts_short(monkeypatch):
