@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import multiprocessing
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,6 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, so that loops vectorise; infinities and NaN keep their meaning.
 _OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "arcp"}, "error_model": "numpy"}
+_NOTICE = "pgmpy-ldbn is compiling kernels. This can take a minute; each is compiled once."
 
 
 def _fingerprint() -> str:
@@ -44,16 +46,18 @@ def compilable(function: Function) -> Function:
 
 
 class _Announcer(event.Listener):
-    """Explains the pause, once, when a kernel is not found in the cache."""
+    """Explains the pause, once, when a kernel is not found in the cache.
+
+    Worker processes stay silent, since each would repeat it.
+    """
 
     announced = False
 
     def on_start(self, event: event.Event) -> None:
         if not self.announced and event.data["dispatcher"].__module__.startswith("pgmpy_ldbn"):
             self.announced = True
-            logging.getLogger("pgmpy_ldbn").warning(
-                "pgmpy-ldbn is compiling kernels. This can take a minute; each is compiled once."
-            )
+            if multiprocessing.parent_process() is None:
+                logging.getLogger("pgmpy_ldbn").warning(_NOTICE)
 
     def on_end(self, event: event.Event) -> None:
         pass
