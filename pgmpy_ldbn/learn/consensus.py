@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
-from copy import copy
 from numbers import Integral
 from typing import Any, Self
 
@@ -131,15 +130,10 @@ def _count_edges(models: list[Network | pd.DataFrame]) -> pd.DataFrame:
 
 def _for_site(estimator: SurveyEstimator, site: int) -> SurveyEstimator:
     """The same estimator, narrowed to one site."""
-    rows = estimator.survey.site == site
-    survey = estimator.survey.take(rows).without_blank_rows()
+    survey = estimator.survey.take(estimator.survey.site == site).without_blank_rows()
     recorded = (survey.states != BLANK).any(axis=0)
     kept = tuple(name for name, seen in zip(survey.variables, recorded, strict=True) if seen)
-    narrowed = copy(estimator)
-    narrowed.survey = survey.select(kept)
-    narrowed.variables = [name for name in estimator.variables if name in kept]
-    narrowed.data = estimator.data.loc[rows, narrowed.variables]
-    return narrowed
+    return estimator.narrowed(survey.select(kept))
 
 
 def _fit(estimator: SurveyEstimator, options: dict[str, Any]) -> Network:

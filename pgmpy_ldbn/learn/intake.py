@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from numbers import Real
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,7 @@ from pgmpy_ldbn._pgmpy import StructureEstimator
 from pgmpy_ldbn.data.forms import Data
 from pgmpy_ldbn.data.frames import as_names, read_survey
 from pgmpy_ldbn.data.hints import name_hint
-from pgmpy_ldbn.data.survey import BLANK, CATEGORICAL, Layout, Scale
+from pgmpy_ldbn.data.survey import BLANK, CATEGORICAL, Layout, Scale, Survey
 from pgmpy_ldbn.learn.cases import require_transitions
 
 
@@ -92,11 +94,21 @@ class SurveyEstimator(StructureEstimator):
         survey = read_survey(data, layout).without_blank_rows()
         require_transitions(survey)
         self.detection: dict[str, float] = _known_detection(detection, survey.variables)
-        # Learning sees the variables in sorted order, so the order of columns changes nothing.
-        self.survey = survey.select(tuple(sorted(survey.variables)))
         # pgmpy's own intake would copy the data several times, only to find the states 0 and 1.
         super().__init__()
-        self.variables = list(survey.variables)
+        self._take(survey)
+
+    def narrowed(self, part: Survey) -> Self:
+        """The same estimator, on some of its survey's rows or variables."""
+        kept, twin = set(part.variables), copy(self)
+        twin._take(part.select(tuple(name for name in self.variables if name in kept)))
+        twin.detection = {name: p for name, p in self.detection.items() if name in kept}
+        return twin
+
+    def _take(self, survey: Survey) -> None:
+        # Learning sees the variables in sorted order, so the order of columns changes nothing.
+        self.survey = survey.select(tuple(sorted(survey.variables)))
+        self.variables: list[str] = list(survey.variables)
         self.state_names = {name: [0, 1] for name in self.variables}
         states = pd.DataFrame(survey.states, columns=self.variables)
         self.data = states.mask(states == BLANK) if BLANK in survey.states else states

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -54,8 +53,7 @@ def forecast_skill(
     survey = estimator.survey.bridged()
     held, words = _split(survey, hold_out, share, options.get("seed", 0))
     survey = _rescaled(survey, survey.surveyed & ~held)
-    trainer = copy(estimator)
-    trainer.survey = survey.take(~held).without_blank_rows()
+    trainer = estimator.narrowed(survey.take(~held).without_blank_rows())
     if not len(trainer.survey.take(trainer.survey.surveyed).starts):
         raise ValueError(
             f"Holding out {words} leaves no transition to learn from. The survey needs more "

@@ -66,6 +66,13 @@ def test_by_site_equals_separate_fits(estimator):
     assert consensus.edge_frequencies().equals(apart.edge_frequencies())
 
 
+def test_by_site_drops_the_detection_of_a_variable_that_a_site_never_recorded():
+    data = survey_of(chain_web(), sites=2, steps=20)
+    data["otter"] = data["otter"].mask(data.site == 1)
+    consensus = Consensus.by_site(LabeledDBNEstimator(data, detection={"otter": 1}), **QUIET)
+    assert ["otter" in model.variables for model in consensus.models] == [True, False]
+
+
 @given(edge_lists, edge_lists)
 def test_curve_equals_counting_with_sets(ranking, known):
     curve = precision_recall_curve(table(ranking), table(known))
