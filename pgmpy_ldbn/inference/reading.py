@@ -10,7 +10,6 @@ from scipy.special import xlog1py, xlogy
 
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.inference.scenario import Scenario
-from pgmpy_ldbn.model.parameters import Key
 from pgmpy_ldbn.model.simulation import check_state, locate, node_chances, slice_of
 from pgmpy_ldbn.model.structure import is_node
 from pgmpy_ldbn.model.tabular import GatedStructure
@@ -56,7 +55,7 @@ def read_scenario(
 
 def detection(model: GatedStructure) -> dict[str, float]:
     """The chance that one visit finds each node, if present. Covariates are never missed."""
-    found = {n: model.parameters.value(Key("detection", variable=n)) for n in model.variables}
+    found = {name: model.parameters.detection(name) for name in model.variables}
     return found | dict.fromkeys(model.covariates, 1.0)
 
 

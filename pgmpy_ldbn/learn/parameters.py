@@ -83,12 +83,11 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
             }
             fitted.learning_ = replace(fitted.learning_, **fresh)
 
-        missed = any(key.parameter == "detection" and p < 1 for key, p in fixed.values.items())
         if method == "published":
-            if missed:
+            if fixed.imperfect_detection:
                 raise ValueError("The published model assumes perfect detection.")
             fitted.parameters = estimate_roots(survey).updated(fit_published(fitted, survey, fixed))
-        elif missed or survey.measures:
+        elif fixed.imperfect_detection or survey.measures:
             fitted.parameters = fixed.by_variable()
             refit_bayesian(fitted, survey)
         else:

@@ -16,7 +16,6 @@ from tqdm import tqdm
 from pgmpy_ldbn.learn.comparison import precision_recall
 from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator
 from pgmpy_ldbn.model.network import LabeledDBN
-from pgmpy_ldbn.model.parameters import Key
 
 
 def power_analysis(
@@ -92,7 +91,7 @@ def simulate_survey(
 
 
 def _imperfect_detection(model: LabeledDBN) -> dict[str, float]:
-    chances = ((n, model.parameters.value(Key("detection", variable=n))) for n in model.variables)
+    chances = ((name, model.parameters.detection(name)) for name in model.variables)
     return {name: chance for name, chance in chances if chance < 1}
 
 

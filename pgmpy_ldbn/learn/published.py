@@ -124,7 +124,7 @@ class _Run:
                 f"The published method takes only binary covariates, and {survey.measures[0]!r} is "
                 "not one. Leave it out, or use the default method."
             )
-        if any(k.parameter == "detection" and p < 1 for k, p in model.parameters.values.items()):
+        if model.parameters.imperfect_detection:
             raise ValueError("The published method assumes perfect detection: use the default one.")
         pairs: Bools | bool = True
         if prior:

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn._arrays import Bools, Floats
 from pgmpy_ldbn.data.survey import BLANK, Survey
 from pgmpy_ldbn.model.filtering import Draw, Rows, add_forecasts
 from pgmpy_ldbn.model.history import HISTORY, history_features
-from pgmpy_ldbn.model.parameters import Key
 from pgmpy_ldbn.model.record import Effects
 from pgmpy_ldbn.model.smoothing import add_smoothed
 from pgmpy_ldbn.model.tabular import GatedStructure
@@ -40,7 +39,7 @@ class Forecaster:
             if effects and name in effects.variables and not model.is_held(name):
                 slopes[i] = effects.slopes[:, effects.variables.index(name), 0]
         draw = Draw(dynamics, np.zeros((2, 0)), np.zeros((0, 0)), np.zeros((len(names), 0)), slopes)
-        detection = np.array([model.parameters.value(Key("detection", variable=n)) for n in names])
+        detection = np.array([model.parameters.detection(name) for name in names])
         return cls(names, (draw,), initial, detection)
 
     def rows(self, survey: Survey) -> Rows:
@@ -51,10 +50,10 @@ class Forecaster:
         unseen = np.where(survey.states == 1, np.inf, (1 - self.detection) ** survey.misses)
         odds = np.hstack([unseen, np.array([0, np.inf, 1])[survey.conditions]])
         # Blank rows before a site's first observation mean the same as no rows.
-        begun = pd.Series((odds != 1).any(axis=1)).groupby(survey.site).cummax().to_numpy()
+        leads_on = _leads_on(survey, (odds != 1).any(axis=1))
         return Rows(
             odds=np.ascontiguousarray(odds),
-            continues=np.roll(begun & (survey.steps_to_next == 1), 1),
+            continues=np.roll(leads_on, 1),
             site=pd.Index(self.sites).get_indexer(survey.sites)[survey.site].astype(np.int64),
             features=features,
             measurements=survey.measurements.astype(np.float32, order="C"),
@@ -117,10 +116,15 @@ class Forecaster:
 
     def log_likelihood(self, survey: Survey) -> float:
         """Of every observation after a site's first survey, each given those before it."""
-        begun = pd.Series(survey.surveyed).groupby(survey.site).cummax().to_numpy()
-        rows = np.flatnonzero(begun & (survey.steps_to_next == 1)) + 1
+        rows = np.flatnonzero(_leads_on(survey, survey.surveyed)) + 1
         present, seen = self._forecasts(survey)[1, rows], survey.sightings[rows]
         if_present = self.detection**seen * (1 - self.detection) ** survey.misses[rows]
         with np.errstate(divide="ignore"):
             fit = np.log(present * if_present + (1 - present) * (seen == 0))
         return float(fit[survey.states[rows] != BLANK].sum())
+
+
+def _leads_on(survey: Survey, observed: Bools) -> Bools:
+    """[row]: whether its site has been observed by then, and the next step has a row."""
+    begun = pd.Series(observed).groupby(survey.site).cummax().to_numpy()
+    return begun & (survey.steps_to_next == 1)

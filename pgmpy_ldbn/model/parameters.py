@@ -124,6 +124,15 @@ class Parameters:
             )
         return self.values[source] if isinstance(source, Key) else source
 
+    def detection(self, variable: str) -> float:
+        """The chance that one visit finds the variable, if it is present."""
+        return self.value(Key("detection", variable=variable))
+
+    @property
+    def imperfect_detection(self) -> bool:
+        """Whether a visit may miss some variable that is present."""
+        return any(key.parameter == "detection" and p < 1 for key, p in self.values.items())
+
     @property
     def spontaneous_phase(self) -> str | None:
         """In the papers' model, the phase in which `epsilon` acts and no parent does."""
