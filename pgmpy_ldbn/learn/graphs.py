@@ -25,7 +25,7 @@ def edges_of(graph: Ints, names: Sequence[str], phase: int) -> list[Edge]:
 def array_of(model: LabeledStructure, names: Sequence[str], phase: int) -> Ints:
     position = {name: i for i, name in enumerate(names)}
     graph = np.zeros((len(names), len(names)), np.int64)
-    for edge in (edge for name in model.variables for edge in model.edges_into(name)):
+    for edge in model.all_edges():
         if not {edge.source, edge.target} <= position.keys():
             raise ValueError(
                 f"The edge {edge.source!r} -> {edge.target!r} must join two surveyed variables."

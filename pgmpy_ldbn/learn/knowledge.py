@@ -11,7 +11,7 @@ import pandas as pd
 from pgmpy.causal_discovery import ExpertKnowledge
 
 from pgmpy_ldbn.model.gate import LABELS, PHASES
-from pgmpy_ldbn.model.structure import is_node
+from pgmpy_ldbn.model.structure import name_of
 
 
 class KnownEdge(NamedTuple):
@@ -123,7 +123,7 @@ def _known_edges(edges: Iterable[Any] | pd.DataFrame) -> tuple[KnownEdge, ...]:
     for given in edges:
         if isinstance(given, str) or not 2 <= len(given) <= 4:
             raise ValueError(f"An edge is (source, target[, label[, phase]]); got {given!r}.")
-        source, target = (str(end[0] if is_node(end) else end) for end in given[:2])
+        source, target = (str(name_of(end)) for end in given[:2])
         edge = KnownEdge(source, target, *(None if pd.isna(x) or x == "" else x for x in given[2:]))
         if edge.label not in (None, *LABELS) or edge.phase not in (None, *PHASES):
             raise ValueError(f"The edge {edge} needs a label in {LABELS} and a phase in {PHASES}.")

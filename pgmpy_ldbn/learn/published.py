@@ -94,7 +94,7 @@ def _order_strengths(model: LabeledDBN, fixed: Parameters) -> None:
                 {other.get(key, key): value for key, value in values.items()},
                 {other.get(key, key): interval for key, interval in intervals.items()},
             )
-            for edge in [e for name in model.variables for e in model.edges_into(name)]:
+            for edge in model.all_edges():
                 if edge.label == sign:
                     model.add_edge(*edge._replace(strength=None if edge.strength else "weak"))
 

@@ -23,7 +23,6 @@ from pgmpy_ldbn.model.forecast import Forecaster
 from pgmpy_ldbn.model.gate import PHASES, Response, shift_leak
 from pgmpy_ldbn.model.parameters import Key, Parameters
 from pgmpy_ldbn.model.record import LearningRecord
-from pgmpy_ldbn.model.structure import Edge
 from pgmpy_ldbn.model.summary import describe
 from pgmpy_ldbn.model.tabular import GatedStructure
 
@@ -89,16 +88,13 @@ class LabeledDBN(GatedStructure):
         # The posterior draws describe the model as it was learned.
         self.forecaster_ = None
 
-    def _all_edges(self) -> list[Edge]:
-        return [edge for name in self.variables for edge in self.edges_into(name)]
-
     def labeled_edges(self) -> pd.DataFrame:
         """The graph: source, target, label ("+" or "-"), phase and probability."""
-        return tables.chosen_edges(self._all_edges(), self.learning_)
+        return tables.chosen_edges(self.all_edges(), self.learning_)
 
     def edge_probabilities(self) -> pd.DataFrame:
         """The columns of `labeled_edges`, for every edge that the graph could have."""
-        return tables.candidate_edges(self.variables, self._all_edges(), self.learning_)
+        return tables.candidate_edges(self.variables, self.all_edges(), self.learning_)
 
     def summary(self) -> str:
         """What was read, the edges, the parameters and the diagnostics, as text to print."""

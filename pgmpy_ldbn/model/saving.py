@@ -56,7 +56,7 @@ def save(model: LabeledDBN, path: str | PathLike[str]) -> None:
         "roles": {
             role: [n.to_tuple() for n in nodes] for role, nodes in model.get_role_dict().items()
         },
-        "edges": [tuple(edge) for name in model.variables for edge in model.edges_into(name)],
+        "edges": [tuple(edge) for edge in model.all_edges()],
         "response": model.response,
         "parameters": [
             (*key, value, *parameters.intervals.get(key, ()))

@@ -42,6 +42,11 @@ def is_node(value: Any) -> bool:
     return isinstance(value, DynamicNode) or (pair and hasattr(value[1], "__index__"))
 
 
+def name_of(value: Any) -> Any:
+    """The name in a (name, slice) pair, or a bare name as it is."""
+    return value[0] if is_node(value) else value
+
+
 class LabeledStructure(DynamicBayesianNetwork):
     """Every variable has a node in slices 0 and 1, and every edge runs from slice 0 to slice 1.
 
@@ -59,21 +64,24 @@ class LabeledStructure(DynamicBayesianNetwork):
     @property
     def variables(self) -> list[str]:
         """The modelled variables, without the covariates."""
-        return [name for name in self._nodes() if "covariate" not in self._node[name, 0]]
+        return [name for name in self._nodes() if not self._is_covariate(name)]
 
     @property
     def covariates(self) -> list[str]:
-        return [name for name in self._nodes() if "covariate" in self._node[name, 0]]
+        return [name for name in self._nodes() if self._is_covariate(name)]
 
     def _nodes(self) -> list[str]:
         return [node.node for node in self._node if node.time_slice == 0]
+
+    def _is_covariate(self, name: str) -> bool:
+        return "covariate" in self._node.get((name, 0), ())
 
     def _timeslices(self) -> list[int]:
         return [0, 1]
 
     def _name(self, node: Any) -> str:
         """The variable or covariate that a name or a node refers to."""
-        name = node[0] if is_node(node) else node
+        name = name_of(node)
         if not isinstance(name, str) or (name, 0) not in self._node:
             hint = name_hint(name, self._nodes())
             raise ValueError(f"The model has no variable {name!r} with states 0 and 1. {hint}")
@@ -87,10 +95,14 @@ class LabeledStructure(DynamicBayesianNetwork):
                     strength = attributes.get(f"{phase}_strength")
                     yield Edge(source.node, target, attributes[phase], phase, strength)
 
+    def all_edges(self) -> list[Edge]:
+        """The labelled edges, by target."""
+        return [edge for name in self.variables for edge in self.edges_into(name)]
+
     def covariates_of(self, target: str) -> list[str]:
         """The covariates that act on a variable."""
         parents = (parent.node for parent in self._pred[target, 1])
-        return [name for name in parents if name != target and "covariate" in self._node[name, 0]]
+        return [name for name in parents if name != target and self._is_covariate(name)]
 
     def is_held(self, name: str) -> bool:
         """Whether `do` has cut the variable off from its past and its parents."""
@@ -151,13 +163,13 @@ class LabeledStructure(DynamicBayesianNetwork):
         """
         if is_node(start) and is_node(end) and end[1] != start[1] + 1:
             raise ValueError(f"An edge runs from one slice to the next; got {start} -> {end}.")
-        source, target = (node[0] if is_node(node) else node for node in (start, end))
+        source, target = name_of(start), name_of(end)
         what = f"The edge {source!r} -> {target!r}"
-        if source != target and "covariate" in self._node.get((target, 0), ()):
+        if source != target and self._is_covariate(target):
             raise ValueError(f"{what} ends in a covariate, which has no parents.")
         if source != target and (target, 1) in self._node and self.is_held(target):
             raise ValueError(f"{what} ends in a variable that do() holds fixed.")
-        if source == target or "covariate" in self._node.get((source, 0), ()):
+        if source == target or self._is_covariate(source):
             if label is not None:
                 raise ValueError(f"{what} is from a covariate or its own past: it takes no label.")
         elif label not in LABELS:
@@ -208,7 +220,7 @@ class LabeledStructure(DynamicBayesianNetwork):
     def remove_edges_from(self, ebunch: Iterable[Any]) -> None:
         """Remove edges from both phases. As in networkx, those that don't exist are skipped."""
         for start, end, *_ in list(ebunch):
-            source, target = (node[0] if is_node(node) else node for node in (start, end))
+            source, target = name_of(start), name_of(end)
             if self.has_edge((source, 0), (target, 1)):
                 self.remove_edge(source, target)
 
@@ -222,7 +234,7 @@ class LabeledStructure(DynamicBayesianNetwork):
 
     def remove_nodes_from(self, nodes: Iterable[Any]) -> None:
         for node in list(nodes):
-            if (node[0] if is_node(node) else node, 0) in self._node:
+            if (name_of(node), 0) in self._node:
                 self.remove_node(node)
 
     def clear(self) -> None:
@@ -231,7 +243,7 @@ class LabeledStructure(DynamicBayesianNetwork):
 
     def clear_edges(self) -> None:
         """Remove every labelled edge."""
-        self.remove_edges_from([e for name in self.variables for e in self.edges_into(name)])
+        self.remove_edges_from(self.all_edges())
 
     def to_dag(self) -> DAG:
         """The two slices as a plain pgmpy DAG, with the labels as edge attributes."""

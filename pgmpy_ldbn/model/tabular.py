@@ -101,7 +101,7 @@ class GatedStructure(LabeledStructure):
         value = self._parameters.value
         if self.is_held(self._name(name)):
             return (self._constant_gate(value(Key("held", variable=name))),) * 2
-        if "covariate" in self._node[name, 0]:
+        if self._is_covariate(name):
             on, off = (value(Key(switch, covariate=name)) for switch in ("switch_on", "switch_off"))
             return self._constant_gate(on), self._constant_gate(1 - off)
         return tuple(self._gate(name, phase) for phase in PHASES)
@@ -273,7 +273,7 @@ class GatedStructure(LabeledStructure):
             isinstance(other, GatedStructure)
             and super().__eq__(other)
             and set(self.covariates) == set(other.covariates)
-            and all(set(self.edges_into(n)) == set(other.edges_into(n)) for n in self._nodes())
+            and set(self.all_edges()) == set(other.all_edges())
             and self.response == other.response
             and self._parameters.values == other._parameters.values
         )

@@ -56,7 +56,7 @@ def estimate_shared(
 
 def fit_published(model: GatedStructure, survey: Survey, fixed: Parameters) -> Parameters:
     """For a given graph, which must have its edges in one phase and make the survey possible."""
-    edges = [edge for name in model.variables for edge in model.edges_into(name)]
+    edges = model.all_edges()
     phases = {edge.phase for edge in edges} or {"survival"}
     if len(phases) > 1:
         raise ValueError(
