@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
+from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed, parallel_config
-from pgmpy import config
-from tqdm import tqdm
 
 from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.comparison import EDGE, PAIR, Network, edge_table
 from pgmpy_ldbn.learn.intake import SurveyEstimator
+from pgmpy_ldbn.learn.jobs import run_jobs
 from pgmpy_ldbn.model.parameters import check_probability
 
 
@@ -85,11 +84,8 @@ class Consensus:
                 f"{len(names)}, starting with {left_out[0]!r}.",
                 stacklevel=2,
             )
-        fits = Parallel(n_jobs, return_as="generator")(
-            delayed(_fit)(_for_site(estimator, site), options) for site in usable
-        )
-        hidden = not (show_progress and config.SHOW_PROGRESS)
-        consensus = cls(tqdm(fits, "Sites", len(usable), leave=False, disable=hidden))
+        fits = [partial(_fit, _for_site(estimator, site), options) for site in usable]
+        consensus = cls(run_jobs(fits, "Sites", n_jobs, show_progress))
         consensus.sites = [names[site] for site in usable]
         return consensus
 
@@ -138,7 +134,6 @@ def _for_site(estimator: SurveyEstimator, site: int) -> SurveyEstimator:
 
 def _fit(estimator: SurveyEstimator, options: dict[str, Any]) -> Network:
     try:
-        with parallel_config(backend="sequential"):  # Dask ignores n_jobs=1
-            return estimator.estimate(n_jobs=1, show_progress=False, **options)
+        return estimator.estimate(n_jobs=1, show_progress=False, **options)
     except ValueError as error:
         raise ValueError(f"While fitting site {estimator.survey.sites[0]!r}: {error}") from error

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import product
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
-from pgmpy import config
-from tqdm import tqdm
 
 from pgmpy_ldbn.learn.comparison import precision_recall
 from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator
+from pgmpy_ldbn.learn.jobs import run_jobs
 from pgmpy_ldbn.model.network import LabeledDBN
 
 
@@ -60,13 +59,12 @@ def power_analysis(
     (repeats,) = _sizes([repeats], "repeats", 1)
     runs = list(product(_sizes(sites, "sites", 1), _sizes(steps, "steps", 2), range(repeats)))
     entropy = np.random.SeedSequence(seed).entropy
-    trials = Parallel(n_jobs, return_as="generator")(
-        delayed(_trial)(model, *run[:2], np.random.SeedSequence(entropy, spawn_key=run), options)
+    trials = [
+        partial(_trial, model, *run[:2], np.random.SeedSequence(entropy, spawn_key=run), options)
         for run in runs
-    )
-    hidden = not (show_progress and config.SHOW_PROGRESS)
+    ]
     index = pd.MultiIndex.from_tuples(runs, names=["sites", "steps", "repeat"])
-    scores = pd.DataFrame(tqdm(trials, "Surveys", len(runs), leave=False, disable=hidden), index)
+    scores = pd.DataFrame(run_jobs(trials, "Surveys", n_jobs, show_progress), index)
     by_size = scores.groupby(["sites", "steps"])
     mean = by_size.mean()
     return mean[["recall"]].assign(

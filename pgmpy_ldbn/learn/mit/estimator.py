@@ -5,19 +5,17 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-from joblib import Parallel, delayed
-from pgmpy import config
-from tqdm import tqdm
 
 from pgmpy_ldbn._arrays import Bools, Ints
 from pgmpy_ldbn.data.survey import BLANK, share_present
 from pgmpy_ldbn.learn.fitting.estimates import covariate_switches
 from pgmpy_ldbn.learn.intake import SurveyEstimator
+from pgmpy_ldbn.learn.jobs import run_jobs
 from pgmpy_ldbn.learn.mit.influence import count_table, qualitative_influence
 from pgmpy_ldbn.learn.mit.network import MITNetwork
 from pgmpy_ldbn.learn.mit.score import ALPHA, check_alpha
 from pgmpy_ldbn.learn.mit.search import as_bitsets, best_parents
-from pgmpy_ldbn.learn.rules import check_count
+from pgmpy_ldbn.model.parameters import check_count
 from pgmpy_ldbn.model.record import Intake
 
 
@@ -60,16 +58,15 @@ class MITEstimator(SurveyEstimator):
         starts = survey.starts[survey.surveyed[survey.starts]]
         before, after = states[starts], survey.states[starts + 1]
         candidates = as_bitsets(before)
-        searches = Parallel(n_jobs, prefer="threads", return_as="generator")(
-            delayed(partial(_choose, target, child, candidates, cap, alpha))()
+        searches = [
+            partial(_choose, target, child, candidates, cap, alpha)
             for target, child in enumerate(after.T)
-        )
-        hidden = not (show_progress and config.SHOW_PROGRESS)
-        progress = tqdm(searches, "MIT", after.shape[1], leave=False, disable=hidden)
+        ]
+        families = run_jobs(searches, "MIT", n_jobs, show_progress, prefer="threads")
 
         model = MITNetwork(self.variables, survey.covariates)
         used = np.zeros(len(after), bool)
-        for target, parents in enumerate(progress):
+        for target, parents in enumerate(families):
             family = np.column_stack([after[:, target], before[:, parents]])
             used |= self._add_table(model, target, parents, family)
         for name, share in zip(self._names, share_present(states), strict=True):
