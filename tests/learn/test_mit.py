@@ -88,8 +88,11 @@ def test_signs_and_a_pair_that_only_acts_together():
     a, b = np.random.default_rng(0).integers(0, 2, (2, 300))
     rules = {"xor": a ^ b, "a_not_b": a & ~b}
     data = pd.DataFrame({"a": a, "b": b} | {name: np.roll(x, 1) for name, x in rules.items()})
-    edges = fit(data).labeled_edges()
-    assert set(edges[["source", "target", "label"]].itertuples(False)) == {
+    model = fit(data)
+    assert "? has no one sign" in model.summary()
+    assert "? has" not in fit(data.drop(columns="xor")).summary()
+    assert "a_not_b" in model._repr_html_()
+    assert set(model.labeled_edges()[["source", "target", "label"]].itertuples(False)) == {
         ("a", "xor", "?"),
         ("b", "xor", "?"),
         ("a", "a_not_b", "+"),

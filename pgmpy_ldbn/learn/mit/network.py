@@ -14,11 +14,14 @@ from pgmpy.models import DiscreteBayesianNetwork, DynamicBayesianNetwork
 from pgmpy.models.DynamicBayesianNetwork import DynamicNode
 
 from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn.learn.mit.influence import UNSIGNED
 from pgmpy_ldbn.model.record import Intake
 from pgmpy_ldbn.model.simulation import format_paths
 from pgmpy_ldbn.model.structure import Edge, is_node
 from pgmpy_ldbn.model.tables import chosen_edges
 from pgmpy_ldbn.model.unrolling import unrolled
+
+_LEGEND = "+ helps, - harms, and ? has no one sign: its effect depends on the other parents."
 
 
 class MITNetwork(DynamicBayesianNetwork):
@@ -73,9 +76,8 @@ class MITNetwork(DynamicBayesianNetwork):
 
     def summary(self) -> str:
         """What was read, and each variable's parents, as text to print."""
-        lines = [
-            f"MIT network. Variables: {len(self.variables)}; edges: {len(self.labeled_edges())}"
-        ]
+        edges = self.labeled_edges()
+        lines = [f"MIT network. Variables: {len(self.variables)}; edges: {len(edges)}"]
         if self.intake_ is not None:
             used, dropped = self.intake_.transitions - self.intake_.dropped, self.intake_.dropped
             lines.append(
@@ -84,7 +86,15 @@ class MITNetwork(DynamicBayesianNetwork):
             )
         rows = [(name, count, self._parents(name)) for name, count in self.transitions_.items()]
         table = pd.DataFrame(rows, columns=["variable", "transitions", "parents"])
-        return "\n".join([*lines, "", table.to_string(index=False)])
+        lines += ["", table.to_string(index=False)]
+        if (edges["label"] == UNSIGNED).any():
+            lines += ["", _LEGEND]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        from pgmpy_ldbn.report.page import render_display
+
+        return render_display(self)
 
     def _parents(self, name: str) -> str:
         words = (
