@@ -10,7 +10,7 @@ import pandas as pd
 from pgmpy_ldbn._arrays import Bools, Floats
 from pgmpy_ldbn.data.survey import BLANK, Survey
 from pgmpy_ldbn.model.filtering import Draw, Rows, add_forecasts
-from pgmpy_ldbn.model.history import HISTORY, history_features
+from pgmpy_ldbn.model.history import history_features
 from pgmpy_ldbn.model.record import Effects
 from pgmpy_ldbn.model.smoothing import add_smoothed
 from pgmpy_ldbn.model.tabular import GatedStructure
@@ -81,38 +81,6 @@ class Forecaster:
         for draw in draws if unknown.any() else ():
             add_smoothed(rng, draw, rows, 10 + each // 10, each, total)
         return np.where(unknown, total / len(draws), rows.odds > 0)[:, : len(self.variables)]
-
-    def check(self, variables: int, covariates: int, measures: int) -> None:
-        """Refuse arrays that do not fit together, since kernels do not check their indices."""
-        nodes, features = variables + covariates, 0 if self.usual is None else len(HISTORY)
-        usual = self.detection if self.usual is None else self.usual
-        shapes: list[tuple[np.ndarray, tuple[int, ...]]]
-        shapes = [(self.initial, (nodes,)), (self.detection, (variables,)), (usual, (variables,))]
-        fits = len(self.variables) == variables and bool(self.draws)
-        for dynamics, history, scores, loadings, slopes in self.draws:
-            edges, factors = len(dynamics.source), scores.shape[1]
-            shapes += [(history, (2, features)), (slopes, (variables, measures))]
-            shapes += [(scores, (len(self.sites), factors)), (loadings, (variables, factors))]
-            shapes += [
-                (array, (edges,)) for array in (dynamics.source, dynamics.helps, dynamics.rho)
-            ]
-            shapes += [(array, (nodes, 2)) for array in (dynamics.leak, dynamics.ceiling)]
-            shapes += [
-                (dynamics.first_edge, (2 * nodes + 1,)),
-                (dynamics.covariates, (covariates,)),
-            ]
-            shapes += [
-                (dynamics.slope, (nodes, 2, covariates)),
-                (dynamics.multiplier, (nodes, 2, covariates, 2)),
-            ]
-            ranges = (
-                (dynamics.first_edge, edges + 1),
-                (dynamics.source, nodes),
-                (dynamics.covariates, nodes),
-            )
-            fits &= all(((array >= 0) & (array < end)).all() for array, end in ranges)
-        if not fits or any(array.shape != shape for array, shape in shapes):
-            raise ValueError("the posterior draws do not fit the model")
 
     def log_likelihood(self, survey: Survey) -> float:
         """Of every observation after a site's first survey, each given those before it."""

@@ -20,6 +20,7 @@ from pgmpy_ldbn.model.dynamics import Dynamics
 from pgmpy_ldbn.model.filtering import Draw
 from pgmpy_ldbn.model.forecast import Forecaster
 from pgmpy_ldbn.model.gate import Response
+from pgmpy_ldbn.model.history import HISTORY
 from pgmpy_ldbn.model.parameters import Key, Parameters
 from pgmpy_ldbn.model.record import Convergence, Effects, Intake, LearningRecord, SiteContexts
 
@@ -114,10 +115,50 @@ def _build(cls: type[Model], saved: Mapping[str, Any]) -> Model:
     )
     model.layout, model.learning_ = saved["layout"], saved["learning"]
     if saved["forecaster"] is not None:
-        measures = sum(len(scale.measures) for scale in model.layout.scales)
-        saved["forecaster"].check(len(model.variables), len(model.covariates), measures)
+        _check_forecaster(saved["forecaster"], model)
     model.forecaster_ = saved["forecaster"]
     return model
+
+
+def _check_forecaster(forecaster: Forecaster, model: LabeledDBN) -> None:
+    """Refuse arrays that do not fit together, since kernels do not check their indices."""
+    variables, covariates = len(model.variables), len(model.covariates)
+    nodes, measures = variables + covariates, sum(len(s.measures) for s in model.layout.scales)
+    shapes: list[tuple[np.ndarray, tuple[int, ...]]]
+    shapes = [(forecaster.initial, (nodes,)), (forecaster.detection, (variables,))]
+    indices: list[tuple[np.ndarray, int]] = []
+    if forecaster.usual is not None:
+        shapes.append((forecaster.usual, (variables,)))
+    for draw in forecaster.draws:
+        dynamics, edges, factors = (
+            draw.dynamics,
+            len(draw.dynamics.source),
+            draw.site_scores.shape[1],
+        )
+        shapes += [
+            (draw.history_slopes, (2, 0 if forecaster.usual is None else len(HISTORY))),
+            (draw.site_scores, (len(forecaster.sites), factors)),
+            (draw.site_loadings, (variables, factors)),
+            (draw.measure_slopes, (variables, measures)),
+            (dynamics.first_edge, (2 * nodes + 1,)),
+            *((array, (edges,)) for array in (dynamics.source, dynamics.helps, dynamics.rho)),
+            *((array, (nodes, 2)) for array in (dynamics.leak, dynamics.ceiling)),
+            (dynamics.covariates, (covariates,)),
+            (dynamics.multiplier, (nodes, 2, covariates, 2)),
+            (dynamics.slope, (nodes, 2, covariates)),
+        ]
+        indices += [
+            (dynamics.first_edge, edges + 1),
+            (dynamics.source, nodes),
+            (dynamics.covariates, nodes),
+        ]
+    if (
+        len(forecaster.variables) != variables
+        or not forecaster.draws
+        or any(array.shape != shape for array, shape in shapes)
+        or not all(((array >= 0) & (array < end)).all() for array, end in indices)
+    ):
+        raise ValueError("the posterior draws do not fit the model")
 
 
 def _checksum(content: Any) -> str:
