@@ -180,10 +180,8 @@ class LabeledDBNInference(DBNInference):
 
         Only sampling reads `horizon`: it averages the later half of that many steps.
         """
-        scenario, solver = (
-            read_scenario(self.model, 1, evidence, given, settle=True),
-            self._solver(),
-        )
+        scenario = read_scenario(self.model, 1, evidence, given, settle=True)
+        solver = self._solver()
         shares = long_run_occupancy(solver, scenario, check_count(horizon, "horizon", 4))
         self.accuracy_ = solver.report()
         return pd.Series(shares, scenario.names, name="occupancy")

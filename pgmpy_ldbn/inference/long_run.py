@@ -74,10 +74,8 @@ def _limit(step: Step, start: Floats) -> Floats | None:
 def _simulate(solver: Solver, scenario: Scenario, horizon: int, wanted: Bools) -> Floats:
     """The mean over the later half of the horizon. A drift within that half counts as error."""
     more = [(0, horizon), (0, 0)]
-    forced, log_fit = (
-        np.pad(scenario.forced, more, "edge"),
-        np.pad(scenario.log_fit, [*more, (0, 0)]),
-    )
+    forced = np.pad(scenario.forced, more, "edge")
+    log_fit = np.pad(scenario.log_fit, [*more, (0, 0)])
     longer, quarter = replace(scenario, forced=forced, log_fit=log_fit), horizon // 4
     quarters = np.zeros((0, 2, wanted.sum()))
     while True:

@@ -56,10 +56,8 @@ def precision_recall_curve(
 
     `edge_probabilities()` and `Consensus.edge_frequencies()` are such rankings, best first.
     """
-    found, truth = (
-        edge_table(learned, "The learned network"),
-        edge_table(known, "The known network"),
-    )
+    found = edge_table(learned, "The learned network")
+    truth = edge_table(known, "The known network")
     _require_shared_names(learned, truth)
     names, ignored = None if variables is None else as_names(variables), list(map(tuple, ignore))
     found, truth = (_scored(table, names, ignored) for table in (found, truth))

@@ -64,19 +64,18 @@ class Contacts:
             values.value(Key(r, when)) if u else 0 for r, u in zip(RHO_NAMES, usable, strict=False)
         ]
         unfed, fed = (values.value(Key("leak", when, name), fed) for fed in (False, True))
-        present, outcome = cases.before[:, case].T == 1, cases.after[target, case]
         return cls(
-            rules,
-            phase,
-            target,
-            model.response,
-            usable,
-            np.array(rho),
-            (unfed, fed),
-            case,
-            present,
-            outcome,
-            multiplier,
+            rules=rules,
+            phase=phase,
+            target=target,
+            response=model.response,
+            usable=usable,
+            rho=np.array(rho),
+            leaks=(unfed, fed),
+            case=case,
+            present=cases.before[:, case].T == 1,
+            outcome=cases.after[target, case],
+            multiplier=multiplier,
         )
 
     def head(self, rows: int) -> Contacts:

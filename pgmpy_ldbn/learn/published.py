@@ -38,16 +38,18 @@ def learn_published(
     fixed = model.parameters.with_epsilon_in(PHASES[1 - run.phase])
     values = starting_values(model, run.phase, fixed, settings.labels)
     block = prior.estimate(names, None) if prior else {}
-    given = settings.start is not None and not isinstance(settings.start, Mapping)
-    graph = run.given_graph(values) if given else run.cover(values)
-    trace: list[float] = []
     if isinstance(settings.start, Mapping):
         start = Parameters.parse(settings.start).with_epsilon_in(PHASES[1 - run.phase])
-        values = values.updated(start).updated(fixed)
-    # A cover cannot tell weak from strong, so fitting to it would blur their two rhos.
-    if isinstance(settings.start, Mapping) or not (given or set(settings.labels) <= set(LABELS)):
-        graph = np.array([solution.choice for solution in run.restore(graph, values, block)])
+        cover, values = run.cover(values), values.updated(start).updated(fixed)
+        graph = _graph_of(run.restore(cover, values, block))
+    elif settings.start is not None:
+        graph = run.given_graph(values)
+    elif set(settings.labels) <= set(LABELS):
+        graph = run.cover(values)
+    else:  # a cover cannot tell weak from strong, so fitting to it would blur their two rhos
+        graph = _graph_of(run.restore(run.cover(values), values, block))
 
+    trace: list[float] = []
     while True:  # each round gains, and there are only so many graphs
         model.clear_edges()
         model.add_edges_from(edges_of(graph, names, run.phase))
@@ -59,7 +61,7 @@ def learn_published(
         trace.append(fit + float(log_prior.sum()))
         solutions = run.restore(graph, values, block)
         progress.update()
-        restored = np.array([solution.choice for solution in solutions])
+        restored = _graph_of(solutions)
         if (restored == graph).all() and (len(trace) > 1 or not prior):
             break
         graph = restored
@@ -79,6 +81,10 @@ def learn_published(
         trace=tuple(trace),
         prior=block,
     )
+
+
+def _graph_of(solutions: list[Solution]) -> Ints:
+    return np.array([solution.choice for solution in solutions])
 
 
 def _order_strengths(model: LabeledDBN, fixed: Parameters) -> None:
@@ -187,7 +193,7 @@ class _Run:
                 )
             if solution.cost == np.inf:
                 self._refuse_unexplained(node, None)
-        return np.array([solution.choice for solution in solutions])
+        return _graph_of(solutions)
 
     def given_graph(self, values: Parameters) -> Ints:
         start = self.settings.start

@@ -118,9 +118,11 @@ class LabeledDBN(GatedStructure):
             raise ValueError(f"The survey had no site {site!r}. Its sites include {known}.")
         number, values = record.sites.names.index(str(site)), {}
         for i, name in enumerate(record.variables):
+            if (name, 0) not in self:  # removed since it was learned
+                continue
             places = [Key("leak", phase, name) for phase in PHASES] + [Key("initial", "", name)]
             shifts = *record.sites.leak[number, i], record.sites.occupancy[number, i]
-            for place, shift in zip(places, shifts, strict=True) if (name, 0) in self else ():
+            for place, shift in zip(places, shifts, strict=True):
                 values[place] = float(shift_leak(self.parameters.value(place), math.exp(shift)))
         model = self.copy()
         model.parameters = self.parameters.updated(Parameters(values))

@@ -47,8 +47,9 @@ class Design:
         self._rows: list[tuple[Floats, Ints, Floats]] = []
         self._size = 0
         for name in variables:
-            for phase in range(2) if not model.is_held(name) else ():
-                self._add_gate(name, phase)
+            if not model.is_held(name):
+                for own_state in range(2):
+                    self._add_gate(name, own_state)
 
     def likelihood(self) -> GateLikelihood:
         rows = np.concatenate([rows for rows, _ in self._entries])
@@ -65,12 +66,8 @@ class Design:
         )
 
     def _add_gate(self, name: str, own_state: int) -> None:
-        model, cases, target, phase = (
-            self._model,
-            self._cases,
-            self._position[name],
-            PHASES[own_state],
-        )
+        model, cases = self._model, self._cases
+        target, phase = self._position[name], PHASES[own_state]
         edges = sorted(edge for edge in model.edges_into(name) if edge.phase == phase)
         covariates = model.covariates_of(name)
         parents = cases.before[[self._position[edge.source] for edge in edges]]

@@ -58,9 +58,8 @@ def _start_and_prior(
     if key.parameter in RHO_NAMES:
         return 0.5, 1.0, 1.0, 0.0
     if key.covariate:
-        state = cases.conditions[covariates.index(key.covariate)] == MULTIPLIER_NAMES.index(
-            key.parameter
-        )
+        conditions = cases.conditions[covariates.index(key.covariate)]
+        state = conditions == MULTIPLIER_NAMES.index(key.parameter)
         seen = (cases.before == PHASES.index(key.phase)) & (cases.after != BLANK)
         own, other = (share_present(cases.after[seen & rows]) for rows in (state, ~state))
         if own < other:
