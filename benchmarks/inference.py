@@ -16,9 +16,11 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-from pgmpy.inference import DBNInference, VariableElimination
 
 from pgmpy_ldbn import LabeledDBN, LabeledDBNInference
+
+with warnings.catch_warnings(action="ignore", category=FutureWarning):
+    from pgmpy.inference import DBNInference, VariableElimination
 
 Node = tuple[str, int]
 
