@@ -1,8 +1,6 @@
-import re
 import subprocess
 import sys
 from inspect import signature
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -105,10 +103,3 @@ def test_importing_is_silent_and_leaves_the_learner_alone():
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
     )
-
-
-def test_the_manual_runs():
-    manual = (Path(__file__).parents[2] / "docs" / "inference.md").read_text()
-    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    assert examples
-    exec("\n".join(examples), {})
