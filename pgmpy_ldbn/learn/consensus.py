@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
-from copy import copy
+from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed, parallel_config
-from pgmpy import config
-from tqdm import tqdm
 
 from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.comparison import EDGE, PAIR, Network, edge_table
 from pgmpy_ldbn.learn.intake import SurveyEstimator
+from pgmpy_ldbn.learn.jobs import run_jobs
 from pgmpy_ldbn.model.parameters import check_probability
 
 
@@ -86,11 +84,8 @@ class Consensus:
                 f"{len(names)}, starting with {left_out[0]!r}.",
                 stacklevel=2,
             )
-        fits = Parallel(n_jobs, return_as="generator")(
-            delayed(_fit)(_for_site(estimator, site), options) for site in usable
-        )
-        hidden = not (show_progress and config.SHOW_PROGRESS)
-        consensus = cls(tqdm(fits, "Sites", len(usable), leave=False, disable=hidden))
+        fits = [partial(_fit, _for_site(estimator, site), options) for site in usable]
+        consensus = cls(run_jobs(fits, "Sites", n_jobs, show_progress))
         consensus.sites = [names[site] for site in usable]
         return consensus
 
@@ -131,20 +126,14 @@ def _count_edges(models: list[Network | pd.DataFrame]) -> pd.DataFrame:
 
 def _for_site(estimator: SurveyEstimator, site: int) -> SurveyEstimator:
     """The same estimator, narrowed to one site."""
-    rows = estimator.survey.site == site
-    survey = estimator.survey.take(rows).without_blank_rows()
+    survey = estimator.survey.take(estimator.survey.site == site).without_blank_rows()
     recorded = (survey.states != BLANK).any(axis=0)
     kept = tuple(name for name, seen in zip(survey.variables, recorded, strict=True) if seen)
-    narrowed = copy(estimator)
-    narrowed.survey = survey.select(kept)
-    narrowed.variables = [name for name in estimator.variables if name in kept]
-    narrowed.data = estimator.data.loc[rows, narrowed.variables]
-    return narrowed
+    return estimator.narrowed(survey.select(kept))
 
 
 def _fit(estimator: SurveyEstimator, options: dict[str, Any]) -> Network:
     try:
-        with parallel_config(backend="sequential"):  # Dask ignores n_jobs=1
-            return estimator.estimate(n_jobs=1, show_progress=False, **options)
+        return estimator.estimate(n_jobs=1, show_progress=False, **options)
     except ValueError as error:
         raise ValueError(f"While fitting site {estimator.survey.sites[0]!r}: {error}") from error

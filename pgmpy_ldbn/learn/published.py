@@ -38,16 +38,18 @@ def learn_published(
     fixed = model.parameters.with_epsilon_in(PHASES[1 - run.phase])
     values = starting_values(model, run.phase, fixed, settings.labels)
     block = prior.estimate(names, None) if prior else {}
-    given = settings.start is not None and not isinstance(settings.start, Mapping)
-    graph = run.given_graph(values) if given else run.cover(values)
-    trace: list[float] = []
     if isinstance(settings.start, Mapping):
         start = Parameters.parse(settings.start).with_epsilon_in(PHASES[1 - run.phase])
-        values = values.updated(start).updated(fixed)
-    # A cover cannot tell weak from strong, so fitting to it would blur their two rhos.
-    if isinstance(settings.start, Mapping) or not (given or set(settings.labels) <= set(LABELS)):
-        graph = np.array([solution.choice for solution in run.restore(graph, values, block)])
+        cover, values = run.cover(values), values.updated(start).updated(fixed)
+        graph = _graph_of(run.restore(cover, values, block))
+    elif settings.start is not None:
+        graph = run.given_graph(values)
+    elif set(settings.labels) <= set(LABELS):
+        graph = run.cover(values)
+    else:  # a cover cannot tell weak from strong, so fitting to it would blur their two rhos
+        graph = _graph_of(run.restore(run.cover(values), values, block))
 
+    trace: list[float] = []
     while True:  # each round gains, and there are only so many graphs
         model.clear_edges()
         model.add_edges_from(edges_of(graph, names, run.phase))
@@ -59,7 +61,7 @@ def learn_published(
         trace.append(fit + float(log_prior.sum()))
         solutions = run.restore(graph, values, block)
         progress.update()
-        restored = np.array([solution.choice for solution in solutions])
+        restored = _graph_of(solutions)
         if (restored == graph).all() and (len(trace) > 1 or not prior):
             break
         graph = restored
@@ -81,6 +83,10 @@ def learn_published(
     )
 
 
+def _graph_of(solutions: list[Solution]) -> Ints:
+    return np.array([solution.choice for solution in solutions])
+
+
 def _order_strengths(model: LabeledDBN, fixed: Parameters) -> None:
     """Weak and strong are only names to the likelihood: swap them if they came out reversed."""
     for sign, strong, weak in zip(
@@ -94,7 +100,7 @@ def _order_strengths(model: LabeledDBN, fixed: Parameters) -> None:
                 {other.get(key, key): value for key, value in values.items()},
                 {other.get(key, key): interval for key, interval in intervals.items()},
             )
-            for edge in [e for name in model.variables for e in model.edges_into(name)]:
+            for edge in model.all_edges():
                 if edge.label == sign:
                     model.add_edge(*edge._replace(strength=None if edge.strength else "weak"))
 
@@ -124,7 +130,7 @@ class _Run:
                 f"The published method takes only binary covariates, and {survey.measures[0]!r} is "
                 "not one. Leave it out, or use the default method."
             )
-        if any(k.parameter == "detection" and p < 1 for k, p in model.parameters.values.items()):
+        if model.parameters.imperfect_detection:
             raise ValueError("The published method assumes perfect detection: use the default one.")
         pairs: Bools | bool = True
         if prior:
@@ -187,7 +193,7 @@ class _Run:
                 )
             if solution.cost == np.inf:
                 self._refuse_unexplained(node, None)
-        return np.array([solution.choice for solution in solutions])
+        return _graph_of(solutions)
 
     def given_graph(self, values: Parameters) -> Ints:
         start = self.settings.start
