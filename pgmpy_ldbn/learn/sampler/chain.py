@@ -12,15 +12,10 @@ from scipy.special import expit
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.data.survey import BLANK, Survey
-from pgmpy_ldbn.learn.sampler.context import move_factors, move_history
 from pgmpy_ldbn.learn.sampler.detection import log_odds_present
-from pgmpy_ldbn.learn.sampler.edges import move_edges
-from pgmpy_ldbn.learn.sampler.hidden import move_hidden
-from pgmpy_ldbn.learn.sampler.leaks import leak_shapes, move_leak_prior
-from pgmpy_ldbn.learn.sampler.parent_counts import move_parent_counts
+from pgmpy_ldbn.learn.sampler.leaks import leak_shapes
 from pgmpy_ldbn.learn.sampler.problem import Problem
 from pgmpy_ldbn.learn.sampler.scoring import Scratch
-from pgmpy_ldbn.learn.sampler.shared import move_shared
 from pgmpy_ldbn.learn.sampler.state import (
     CEILING,
     LEVELS,
@@ -37,10 +32,9 @@ from pgmpy_ldbn.learn.sampler.state import (
     level_leaks,
     nearest_level,
 )
-from pgmpy_ldbn.learn.sampler.strengths import move_strengths
-from pgmpy_ldbn.learn.sampler.tiers import TIERS, move_tiers
+from pgmpy_ldbn.learn.sampler.sweeps import run_sweeps
+from pgmpy_ldbn.learn.sampler.tiers import TIERS
 from pgmpy_ldbn.learn.sampler.traps import shed_helpers
-from pgmpy_ldbn.model.gate import LOGISTIC
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,25 +113,26 @@ class Chain:
         self.scratch = Scratch.allocate(self.cells)
         self.tally = np.zeros((2, variables, 2, variables), np.float32)
 
-    def sweep(self) -> None:
-        rng, likelihood, cells, graph = self.rng, self.likelihood, self.cells, self.graph
-        move_leak_prior(rng, graph, leak_shapes(likelihood.join))
-        if likelihood.join != LOGISTIC:  # there it only adds noise
-            move_parent_counts(rng, graph)
-        if not self.problem.dyads.pair_class.any():
-            move_tiers(rng, graph)
-        move_edges(
-            rng, likelihood, cells, graph, self.problem.graph_rules, self.scratch, self.tally
-        )
-        if graph.share[WEAK]:
-            move_strengths(rng, likelihood, cells, graph)
-        move_shared(rng, likelihood, cells, graph, self.histogram)
-        move_history(rng, likelihood.table, cells, self.history)
-        move_factors(rng, likelihood.table, cells, self.factors)
-        if len(self.hidden.rows):
-            move_hidden(rng, likelihood, cells, graph, self.history, self.hidden)
-        if (self.problem.detection.known != 1).any():
-            self._move_detection()
+    def sweep(self, count: int = 1) -> None:
+        learns_detection = (self.problem.detection.known != 1).any()
+        for batch in [1] * count if learns_detection else [count]:
+            run_sweeps(
+                batch,
+                self.rng,
+                self.likelihood,
+                self.cells,
+                self.graph,
+                self.problem.graph_rules,
+                self.history,
+                self.factors,
+                self.hidden,
+                leak_shapes(self.likelihood.join),
+                self.scratch,
+                self.histogram,
+                self.tally,
+            )
+            if learns_detection:
+                self._move_detection()
 
     def escape_traps(self) -> None:
         shed_helpers(self.likelihood, self.cells, self.graph, self.problem.graph_rules)

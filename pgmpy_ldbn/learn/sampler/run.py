@@ -120,9 +120,12 @@ def _lead(one: _Stage, other: _Stage) -> float:
 def _advance(chain: Chain, stage: _Stage, sweeps: range) -> tuple[Chain, _Stage]:
     if sweeps.start == 0:
         chain.tally[:] = 0
-    for sweep in sweeps:
-        chain.sweep()
-        if (sweep + 1) % (stage.sweeps // SNAPSHOTS_PER_STAGE) == 0:
+    done, apart = sweeps.start, 1 if stage.judged else stage.sweeps // SNAPSHOTS_PER_STAGE
+    while done < sweeps.stop:
+        count = min(apart - done % apart, sweeps.stop - done)
+        chain.sweep(count)
+        done += count
+        if not stage.judged and done % apart == 0:
             stage.snapshots.append(chain.snapshot())
         if stage.judged:
             fit = chain.observed_fit()
