@@ -14,7 +14,7 @@ _LABELED = ("phase", "label", "response", "solver", "time_limit", "hold_out", "d
 _METHODS_OF = {
     **dict.fromkeys((*knowledge.OPTIONS, *_LABELED), ("bayesian", "published")),
     **dict.fromkeys(("start", "start_parameter"), ("published",)),
-    "fdr": ("bayesian",),
+    **dict.fromkeys(("fdr", "max_sweeps"), ("bayesian",)),
     "confidence": ("mit",),
 }
 
@@ -55,6 +55,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--confidence", type=values.share, metavar="P", help="of MIT's tests; default: 0.999")
     add("--solver", choices=["auto", "mip", "highs", "gurobi"], help="default: auto")
     add("--time-limit", type=float, metavar="SECONDS", help="for each 0-1 program")
+    add(
+        "--max-sweeps",
+        type=values.at_least(1),
+        metavar="N",
+        help="per chain; raise it if the sampler does not converge",
+    )
     add("--seed", type=values.at_least(0), default=0, metavar="N", help="default: 0")
     add("--jobs", type=_jobs, default=-1, metavar="N", help="threads; default: all cores")
     add = parser.add_mutually_exclusive_group().add_argument
@@ -98,6 +104,7 @@ def read(args: argparse.Namespace, variables: list[str]) -> dict[str, Any]:
             "response": response,
             "solver": args.solver,
             "time_limit": args.time_limit,
+            "max_sweeps": args.max_sweeps,
             "seed": args.seed,
         }
     return {name: value for name, value in options.items() if value is not None}

@@ -4,7 +4,7 @@ import pandas as pd
 
 from pgmpy_ldbn.data.survey import Survey
 from pgmpy_ldbn.learn.false_discoveries import expected_false_edges
-from pgmpy_ldbn.learn.mit.influence import UNSIGNED
+from pgmpy_ldbn.learn.mit.influence import LEGEND, UNSIGNED
 from pgmpy_ldbn.learn.mit.network import MITNetwork
 from pgmpy_ldbn.learn.skill import ForecastSkill
 from pgmpy_ldbn.model.network import LabeledDBN
@@ -37,14 +37,15 @@ def learned(
 
 
 def mit(model: MITNetwork, survey: Survey) -> str:
-    return _paragraphs(_row_order(survey), model.summary(), _unsigned(model.labeled_edges()))
+    return _paragraphs(_row_order(survey), model.summary())
 
 
 def consensus(survey: Survey, edges: pd.DataFrame, sites: int, share: float, saved: bool) -> str:
     shown, rest = _top(edges, saved)
     table = shown.to_string(index=False, float_format="{:.2f}".format) if len(edges) else "None."
     title = f"Sites learned alone: {sites}. Edges found in at least {share:.0%} of them:"
-    return _paragraphs(_row_order(survey), title, table + rest, _unsigned(shown))
+    legend = LEGEND if UNSIGNED in set(shown["label"]) else ""
+    return _paragraphs(_row_order(survey), title, table + rest, legend)
 
 
 def _top(edges: pd.DataFrame, saved: bool) -> tuple[pd.DataFrame, str]:
@@ -57,12 +58,6 @@ def _top(edges: pd.DataFrame, saved: bool) -> tuple[pd.DataFrame, str]:
 
 def _row_order(survey: Survey) -> str:
     return "With no time column, row order was taken as time." if survey.by_row_order else ""
-
-
-def _unsigned(edges: pd.DataFrame) -> str:
-    if UNSIGNED not in set(edges["label"]):
-        return ""
-    return "+ helps, - harms, and ? has no one sign: its effect depends on the other parents."
 
 
 def _paragraphs(*texts: str) -> str:

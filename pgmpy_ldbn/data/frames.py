@@ -1,6 +1,5 @@
 """A table becomes a Survey."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,13 +32,6 @@ class _Keys(NamedTuple):
     site: pd.Series | None
     time: pd.Series | None
     visit: pd.Series | None
-
-
-def as_names(names: Iterable[object] | str | float | None) -> tuple[str, ...]:
-    """No name, one or several, as a tuple."""
-    if isinstance(names, Iterable) and not isinstance(names, str):
-        return tuple(map(str, names))
-    return () if names is None else (str(names),)
 
 
 def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Survey:

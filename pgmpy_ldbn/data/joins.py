@@ -8,9 +8,8 @@ import pandas as pd
 from pgmpy_ldbn._arrays import Bools
 from pgmpy_ldbn.data.columns import Columns
 from pgmpy_ldbn.data.forms import Data, Table, tidy
-from pgmpy_ldbn.data.frames import as_names
 from pgmpy_ldbn.data.groups import first_repeat
-from pgmpy_ldbn.data.names import blanks, row_names
+from pgmpy_ldbn.data.names import as_names, blanks, row_names
 from pgmpy_ldbn.data.refusals import shown, where
 from pgmpy_ldbn.data.times import parse_times
 

@@ -1,6 +1,7 @@
 """Cells as names: of sites, species, levels and columns."""
 
 import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,13 @@ from pgmpy_ldbn._arrays import Bools, Ints
 from pgmpy_ldbn.data.refusals import where
 
 BLANK_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "<na>")
+
+
+def as_names(names: Iterable[object] | str | float | None) -> tuple[str, ...]:
+    """No name, one or several, as a tuple."""
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return tuple(map(str, names))
+    return () if names is None else (str(names),)
 
 
 def cell_text(value: object) -> str:

@@ -8,10 +8,10 @@ import pandas as pd
 from pgmpy_ldbn._arrays import Ints, distinct_rows
 from pgmpy_ldbn.data.columns import Columns
 from pgmpy_ldbn.data.forms import Table, tidy
-from pgmpy_ldbn.data.frames import as_names
 from pgmpy_ldbn.data.groups import agreed_rows, first_repeat
 from pgmpy_ldbn.data.limits import check_size
 from pgmpy_ldbn.data.names import (
+    as_names,
     blanks,
     cell_text,
     folded,

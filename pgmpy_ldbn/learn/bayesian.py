@@ -6,14 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 from joblib import Parallel
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from pgmpy_ldbn._arrays import Bools
 from pgmpy_ldbn.data.survey import Survey
 from pgmpy_ldbn.learn.fitting.estimates import covariate_switches, estimate_gates, estimate_roots
 from pgmpy_ldbn.learn.graphs import array_of, edges_of, signs_of
+from pgmpy_ldbn.learn.jobs import workers
 from pgmpy_ldbn.learn.rules import Rules
+from pgmpy_ldbn.learn.sampler.draws import forecaster
 from pgmpy_ldbn.learn.sampler.posterior import Posterior
 from pgmpy_ldbn.learn.sampler.problem import Problem
 from pgmpy_ldbn.learn.sampler.run import sample
@@ -35,19 +36,13 @@ def learn_bayesian(
     other_gate = response not in RESPONSES.values()
     if other_gate or settings.start is not None or not set(settings.labels) <= set(LABELS):
         raise ValueError("Weak labels, a start and other AND/OR gates are for method='published'.")
-    rules = settings.rules(names, PHASES, MAX_PARENTS)
     # An edge from a constant would only be another way to write the target's leak.
     constant = _nearly_constant(survey)
-    barred = constant & ~rules.required
-    for node, constraints in rules.constraints.items():
-        barred[node] &= ~np.any([c.weights.any(axis=1) for c in constraints], axis=0)
-    rules = replace(
-        rules, allowed=rules.allowed & ~barred[..., None], cap=rules.cap.clip(max=MAX_PARENTS)
-    )
+    rules = settings.rules(names, PHASES, MAX_PARENTS).narrowed(constant, MAX_PARENTS)
     model.parameters = model.parameters.by_variable()
     problem = Problem.of(survey.bridged(LONGEST_BRIDGE), model, rules, settings.prior)
     join = None if response is None else response.code[0]
-    posterior = sample(problem, join, settings.seed, parallel, progress)
+    posterior = sample(problem, join, settings.seed, parallel, progress, settings.max_sweeps)
 
     labels, solutions = select_graph(posterior, settings.solver, parallel)
     model.response = Response(join=JOINS[posterior.join])
@@ -83,7 +78,7 @@ def refit_bayesian(model: LabeledDBN, survey: Survey) -> None:
         names, graph[..., None] == (1, 2), graph > 0, np.full(len(names), MAX_PARENTS), {}
     )
     problem = Problem.of(survey.bridged(LONGEST_BRIDGE), model, rules)
-    with threadpool_limits(1), Parallel(-1, prefer="threads", max_nbytes=None) as parallel:
+    with workers(-1) as parallel:
         posterior = sample(problem, model.response.code[0], 0, parallel, tqdm(disable=True))
     _adopt(model, survey, posterior)
 
@@ -94,7 +89,7 @@ def _adopt(model: LabeledDBN, survey: Survey, posterior: Posterior) -> None:
     slope_sd = float(np.sqrt(np.square(slopes).mean())) if slopes.size else 1.0
     gates = estimate_gates(model, survey.variables, posterior.cases, model.parameters, slope_sd)
     model.parameters = estimate_roots(survey).updated(posterior.detection()).updated(gates)
-    model.forecaster_ = posterior.forecaster(covariate_switches(survey))
+    model.forecaster_ = forecaster(posterior, covariate_switches(survey))
     if model.learning_ is not None:
         model.learning_ = replace(
             model.learning_,

@@ -8,7 +8,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 import pandas as pd
 
-from pgmpy_ldbn.data.frames import as_names
+from pgmpy_ldbn.data.names import as_names
 from pgmpy_ldbn.learn.mit.influence import UNSIGNED
 from pgmpy_ldbn.model.gate import LABELS
 

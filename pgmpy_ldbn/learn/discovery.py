@@ -68,6 +68,7 @@ class LabeledDBNDiscovery(BaseEstimator):
     start: Any = None
     solver: str = "auto"
     time_limit: float | None = None
+    max_sweeps: int | None = None
     seed: int | None = 0
     n_jobs: int = -1
     show_progress: bool = True

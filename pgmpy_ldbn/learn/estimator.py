@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from joblib import Parallel
 from pgmpy import config
 from pgmpy.causal_discovery import ExpertKnowledge
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from pgmpy_ldbn.learn.bayesian import learn_bayesian
 from pgmpy_ldbn.learn.graphs import ALL_LABELS
 from pgmpy_ldbn.learn.intake import SurveyEstimator
+from pgmpy_ldbn.learn.jobs import workers
 from pgmpy_ldbn.learn.knowledge import Knowledge
 from pgmpy_ldbn.learn.priors import GraphPrior
 from pgmpy_ldbn.learn.published import learn_published
@@ -45,6 +44,7 @@ class LabeledDBNEstimator(SurveyEstimator):
         start: Any = None,
         solver: str = "auto",
         time_limit: float | None = None,
+        max_sweeps: int | None = None,
         seed: int | None = 0,
         n_jobs: int = -1,
         show_progress: bool = True,
@@ -78,6 +78,9 @@ class LabeledDBNEstimator(SurveyEstimator):
             0-1 program to python-mip, with CBC, HiGHS or Gurobi.
         time_limit : float, optional
             Seconds per 0-1 program. The best graph found is kept, and `summary()` gives its gap.
+        max_sweeps : int, optional
+            The most sweeps per chain of the default method, which stops sooner if it converges.
+            By default from 140 for a large survey to 1,260 for a small one.
         seed : int or None
             The same data and seed give the same model. None draws a fresh seed.
         n_jobs : int
@@ -86,6 +89,8 @@ class LabeledDBNEstimator(SurveyEstimator):
         """
         if method not in METHODS:
             raise ValueError(f"method must be one of {tuple(METHODS)}; got {method!r}.")
+        if max_sweeps is not None and method != "bayesian":
+            raise ValueError("max_sweeps is for the default method: no other one samples.")
         settings = Settings(
             prior=prior,
             knowledge=Knowledge.of(expert_knowledge, self.variables),
@@ -95,6 +100,7 @@ class LabeledDBNEstimator(SurveyEstimator):
             response=choose_response(response),
             start=start,
             solver=Solver(solver, time_limit),
+            max_sweeps=max_sweeps,
             seed=seed,
         )
         scopes = dict.fromkeys(self.survey.covariates) | dict(acts_on or {})
@@ -112,9 +118,7 @@ class LabeledDBNEstimator(SurveyEstimator):
         model.layout = self.survey.layout
         shown = show_progress and config.SHOW_PROGRESS
         with (
-            threadpool_limits(1),  # the products are small, and chains already fill the cores
-            # Chains write to their arrays, so a process backend must not map them read-only.
-            Parallel(n_jobs, prefer="threads", max_nbytes=None) as parallel,
+            workers(n_jobs) as parallel,
             tqdm(desc="Learning", unit=" sweeps", disable=not shown, leave=False) as progress,
         ):
             METHODS[method](model, self.survey, settings, parallel, progress)

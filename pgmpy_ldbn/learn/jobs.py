@@ -1,14 +1,27 @@
-"""Independent fits through joblib, with a progress bar."""
+"""Parallel work through joblib: the parts of one fit, or many independent fits."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from pgmpy import config
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 Result = TypeVar("Result")
+
+
+@contextmanager
+def workers(n_jobs: int) -> Iterator[Parallel]:
+    """For the chains and the 0-1 programs of one fit."""
+    with (
+        threadpool_limits(1),  # the products are small, and chains already fill the cores
+        # Chains write to their arrays, so a process backend must not map them read-only.
+        Parallel(n_jobs, prefer="threads", max_nbytes=None) as parallel,
+    ):
+        yield parallel
 
 
 def run_jobs(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -79,6 +79,15 @@ class Rules:
             high = np.inf if given.at_most is None else given.at_most
             constraints[phase, target].append(Constraint(weights, low, high))
         return cls(variables, allowed, required, caps, dict(constraints))
+
+    def narrowed(self, barred: Bools, cap: int) -> Rules:
+        """With a cap for all, and no edge from a `barred[source]` unless a rule needs it."""
+        unwanted = barred & ~self.required
+        for node, constraints in self.constraints.items():
+            unwanted[node] &= ~np.any([c.weights.any(axis=1) for c in constraints], axis=0)
+        return replace(
+            self, allowed=self.allowed & ~unwanted[..., None], cap=self.cap.clip(max=cap)
+        )
 
     def program(
         self, phase: int, target: int, present: Bools, row_cost: Floats, edge_cost: Floats

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools
-from pgmpy_ldbn.data.frames import as_names
+from pgmpy_ldbn.data.names import as_names
 from pgmpy_ldbn.learn.knowledge import Knowledge
 from pgmpy_ldbn.learn.priors import GraphPrior
 from pgmpy_ldbn.learn.restoration.solve import Solver
 from pgmpy_ldbn.learn.rules import Rules
+from pgmpy_ldbn.learn.sampler.run import FEWEST_SWEEPS
 from pgmpy_ldbn.model.gate import LABELS, PHASES, Response
 from pgmpy_ldbn.model.parameters import check_count
 
@@ -32,12 +33,15 @@ class Settings:
     response: Response | None = None
     start: Any = None
     solver: Solver = field(default_factory=Solver)
+    max_sweeps: int | None = None
     seed: int | None = 0
 
     def __post_init__(self) -> None:
-        for name in ("max_indegree", "seed"):
+        for name in ("max_indegree", "max_sweeps", "seed"):
             if getattr(self, name) is not None:
                 check_count(getattr(self, name), name)
+        if self.max_sweeps is not None and self.max_sweeps < FEWEST_SWEEPS:
+            raise ValueError(f"max_sweeps must be at least {FEWEST_SWEEPS}; got {self.max_sweeps}.")
         if self.prior is not None and not isinstance(self.prior, GraphPrior):
             raise TypeError(f"prior must be a TrophicPrior or a BlockPrior; got {self.prior!r}.")
 

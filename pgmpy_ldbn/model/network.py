@@ -15,8 +15,9 @@ import pandas as pd
 from pgmpy.factors.discrete import TabularCPD
 
 from pgmpy_ldbn._arrays import Floats
-from pgmpy_ldbn.data.forms import Data
-from pgmpy_ldbn.data.frames import as_names, read_survey, tidy
+from pgmpy_ldbn.data.forms import Data, tidy
+from pgmpy_ldbn.data.frames import read_survey
+from pgmpy_ldbn.data.names import as_names
 from pgmpy_ldbn.data.survey import Layout, Survey
 from pgmpy_ldbn.model import saving, simulation, tables
 from pgmpy_ldbn.model.forecast import Forecaster

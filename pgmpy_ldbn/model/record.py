@@ -10,6 +10,10 @@ import numpy as np
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.data.survey import BLANK, Survey
 
+# A run has converged within this error, if its chains differ by no more than this on so large a
+# share of the plausible edges.
+MAX_ERROR, MAX_DISAGREEMENT, AGREEING_SHARE = 0.025, 0.2, 0.98
+
 
 @dataclass(frozen=True)
 class Intake:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from pgmpy_ldbn.model.gate import Response
-from pgmpy_ldbn.model.record import LearningRecord
+from pgmpy_ldbn.model.record import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR, LearningRecord
 
 if TYPE_CHECKING:
     from pgmpy_ldbn.model.network import LabeledDBN
@@ -103,7 +103,10 @@ def describe_convergence(record: LearningRecord) -> str:
         f"Monte Carlo error {last.error:.3f}; largest gap between chains on any edge "
         f"{last.disagreement:.2f}"
     )
-    rule = "an error of at most 0.025, and chains within 0.2 on 98% of plausible edges"
+    rule = (
+        f"an error of at most {MAX_ERROR}, and chains within {MAX_DISAGREEMENT} on "
+        f"{AGREEING_SHARE:.0%} of plausible edges"
+    )
     if last.converged:
         return (
             f"The sampler converged after {last.sweeps:,} sweeps per chain ({figures}).\n"
@@ -112,7 +115,7 @@ def describe_convergence(record: LearningRecord) -> str:
     return (
         f"The sampler did not converge in its limit of {last.sweeps:,} sweeps per chain "
         f"({figures}).\nIt needs {rule}.\n"
-        "Take the probabilities as rough, and compare another seed."
+        "Take the probabilities as rough, or raise max_sweeps (in ldbn, --max-sweeps)."
     )
 
 

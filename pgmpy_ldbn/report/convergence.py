@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from pgmpy_ldbn.learn.comparison import Network
-from pgmpy_ldbn.learn.sampler.run import MAX_DISAGREEMENT, MAX_ERROR
+from pgmpy_ldbn.model.record import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR
 from pgmpy_ldbn.report import style
 from pgmpy_ldbn.report.edges import record_of
 
@@ -34,7 +34,7 @@ def plot_convergence(model: Network, *, ax: Axes | None = None) -> Axes:
         ax.text(
             1.01,
             target,
-            "target for 98%\nof edges" if field == "disagreement" else "target",
+            f"target for {AGREEING_SHARE:.0%}\nof edges" if field == "disagreement" else "target",
             transform=limit.get_transform(),
             color=colour,
             va="center",

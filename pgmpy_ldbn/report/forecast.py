@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy.stats import binom
 
 from pgmpy_ldbn._arrays import Floats
-from pgmpy_ldbn.learn.rules import check_count
+from pgmpy_ldbn.model.parameters import check_count
 from pgmpy_ldbn.report import style
 from pgmpy_ldbn.report.names import chosen, name_ticks, names_width, shortened
 

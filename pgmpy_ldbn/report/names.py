@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axis import Axis
 
 from pgmpy_ldbn._arrays import Floats
-from pgmpy_ldbn.data.frames import as_names
 from pgmpy_ldbn.data.hints import name_hint
+from pgmpy_ldbn.data.names import as_names
 from pgmpy_ldbn.report.style import FONT_SIZE, POINTS_PER_INCH, inches, text_width
 
 _LONGEST, _SMALLEST_FONT = 40, 4.0

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from pgmpy_ldbn.data.frames import as_names
+from pgmpy_ldbn.data.names import as_names
 from pgmpy_ldbn.learn.comparison import Network, precision_recall, precision_recall_curve
 from pgmpy_ldbn.report import style
 from pgmpy_ldbn.report.edges import candidates, weighted_edges

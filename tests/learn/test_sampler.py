@@ -5,14 +5,14 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit, gammaln, logsumexp
-from scipy.stats import beta, norm
+from scipy.special import digamma, expit, gammaln, logit, logsumexp
+from scipy.stats import beta, binom, norm
 from webs import chain_web, survey_of
 
 from pgmpy_ldbn import EdgeConstraint, Knowledge, LabeledDBN
 from pgmpy_ldbn.data.frames import read_survey
 from pgmpy_ldbn.data.survey import Layout
-from pgmpy_ldbn.learn.sampler import context, dyads, leaks, shared
+from pgmpy_ldbn.learn.sampler import changes, context, dyads, leaks, parent_counts, shared, tiers
 from pgmpy_ldbn.learn.sampler.chain import Chain
 from pgmpy_ldbn.learn.sampler.edges import move_edges
 from pgmpy_ldbn.learn.sampler.hidden import move_hidden
@@ -20,16 +20,16 @@ from pgmpy_ldbn.learn.sampler.problem import Problem
 from pgmpy_ldbn.learn.sampler.state import LEVEL_LOG_ODDS, PATTERN_STRIDE, STRIDES, level_leaks
 from pgmpy_ldbn.learn.sampler.strengths import move_strengths
 from pgmpy_ldbn.learn.settings import Settings
-from pgmpy_ldbn.model.gate import AND, PHASES
+from pgmpy_ldbn.model.gate import AND, LOGISTIC, PHASES
 
 SHARE = np.array([0, 0.3, 0, 0.7])  # of weak and strong edges
 
 
-def start_chain(data, covariates=(), cap=21, knowledge=None, parameters=None):
+def start_chain(data, covariates=(), cap=21, knowledge=None, parameters=None, join=AND):
     survey = read_survey(data, Layout(covariates=covariates))
     model = LabeledDBN(variables=survey.variables, covariates=covariates, parameters=parameters)
     rules = Settings(knowledge=knowledge or Knowledge()).rules(survey.variables, PHASES, cap)
-    return Chain(Problem.of(survey, model, rules), AND, np.random.SeedSequence(0))
+    return Chain(Problem.of(survey, model, rules), join, np.random.SeedSequence(0))
 
 
 def offsets(chain, states):
@@ -53,6 +53,9 @@ def fit(chain, states, phase, target, labels, leak, gate=None, units=None):
     units = chain.graph.units[phase, target] if units is None else np.array(units)
     plus, minus = (before @ ((np.array(labels) == label) * units / 3) for label in (1, 2))
     chance = m * (1 - (1 - own) * (1 - rho_plus) ** plus) * (1 - rho_minus) ** minus
+    if chain.likelihood.join == LOGISTIC:
+        effects = minus * np.log(1 - rho_minus) - plus * np.log(1 - rho_plus)
+        chance = m * expit(logit(own) + effects)
     return np.log(np.where(outcome, chance, 1 - chance)) @ (before[:, target] == phase)
 
 
@@ -72,13 +75,17 @@ def mirrored(dyad):
     return dyad[1], dyad[0], dyad[3], dyad[2]
 
 
-def prior_count(dyad, variables):
+def prior_count(dyad, variables, join):
     """For (forward, backward) labels in appearance and then in survival."""
     one = np.array([[0, 0.075, 0.075], [0.075, 0.015, 0.045], [0.075, 0.045, 0.015]])
     first, second = one[dyad[:2]], one[dyad[2:]]
+    alone, any_two, same_two = (1, 2, 0.3) if join == AND else (0.03, 0.03, 20)
     if first and second:
-        return 2 * first * second + 0.3 * first * (dyad[:2] == dyad[2:])
-    return first + second or 1 + variables / 2 + dyads.EMPTY_SHARE * variables * (variables - 1) / 2
+        return any_two * first * second + same_two * first * (dyad[:2] == dyad[2:])
+    return (
+        alone * (first + second)
+        or 1 + variables / 2 + dyads.EMPTY_SHARE * variables * (variables - 1) / 2
+    )
 
 
 def exact_edge_probabilities(chain, obeys):
@@ -88,7 +95,7 @@ def exact_edge_probabilities(chain, obeys):
     kinds = sorted({min(dyad, mirrored(dyad)) for dyad in options})
     kind = np.array([kinds.index(min(dyad, mirrored(dyad))) for dyad in options])
     ways = np.bincount(kind)
-    alpha = np.array([prior_count(dyad, 3) for dyad in kinds]) * ways
+    alpha = np.array([prior_count(dyad, 3, chain.likelihood.join) for dyad in kinds]) * ways
 
     choice = np.indices((81, 81, 81)).reshape(3, -1)
     labels, weight = np.zeros((2, 3, 3, choice.shape[1]), np.int8), np.zeros(choice.shape[1])
@@ -105,7 +112,12 @@ def exact_edge_probabilities(chain, obeys):
                 for units in product((1, 3), repeat=3):
                     by_leak = fit(chain, states, phase, target, parents, np.arange(96), units=units)
                     terms.append(by_leak + prior + np.log(SHARE[list(units)]).sum())
-                evidence[parents] = logsumexp(terms)
+                odds = chain.graph.next_parent[phase, : np.count_nonzero(parents)].prod()
+                for source in np.flatnonzero(np.equal(parents, 1)) if phase else ():
+                    odds *= chain.graph.climb[
+                        int(chain.graph.tier[source] < chain.graph.tier[target])
+                    ]
+                evidence[parents] = logsumexp(terms) + np.log(odds)
         weight += evidence[tuple(labels[phase, target])]
     posterior = np.exp(weight - logsumexp(weight))
     return np.stack([(labels == label) @ posterior for label in (1, 2)], axis=2)
@@ -128,6 +140,7 @@ def obeys_known(phase, target, parents):
     ("options", "obeys"),
     [
         ({}, lambda phase, target, parents: True),
+        ({"join": LOGISTIC}, lambda phase, target, parents: True),
         ({"cap": 1}, lambda phase, target, parents: np.count_nonzero(parents) <= 1),
         ({"knowledge": KNOWN}, obeys_known),
     ],
@@ -135,14 +148,15 @@ def obeys_known(phase, target, parents):
 def test_edge_probabilities_match_the_enumerated_posterior(options, obeys):
     chain = start_chain(survey_of(chain_web(), 2, 15, seed=3).drop(columns="crab"), **options)
     chain.graph.leak_prior[:] = norm.logpdf(LEVEL_LOG_ODDS, [[1], [-1]], 2) - np.log(6)
+    chain.graph.next_parent[:, :2], chain.graph.climb[:] = [[0.7, 3], [2, 0.5]], (0.6, 1.8)
     arguments = chain.likelihood, chain.cells, chain.graph, chain.problem.graph_rules, chain.scratch
-    for _ in range(30_000):
+    for _ in range(60_000):
         chain.graph.share[:] = SHARE
         move_edges(chain.rng, *arguments, chain.tally)
         move_strengths(chain.rng, *arguments[:3])
     exact = exact_edge_probabilities(chain, obeys)
     assert ((exact > 0.1) & (exact < 0.9)).sum() >= 3  # or the test would be an easy one
-    assert chain.tally / 30_000 == pytest.approx(exact, abs=0.015)
+    assert chain.tally / 60_000 == pytest.approx(exact, abs=0.015)
 
 
 def test_hidden_states_match_the_enumerated_posterior():
@@ -228,15 +242,47 @@ def test_without_data_the_factors_follow_their_prior(warm_chain):
     assert np.mean(precisions) * context.LOADING_SCATTER == pytest.approx(1, abs=0.2)
 
 
-def test_the_leak_prior_is_drawn_around_the_leaks(warm_chain):
-    graph = warm_chain.graph
-    graph.leak[0], graph.labels[0] = 50, 0
+def test_the_leak_prior_is_the_posterior_mixture_of_its_shapes(warm_chain):
+    graph, shapes = warm_chain.graph, leaks.leak_shapes(AND)
+    graph.leak[0], graph.labels[0] = (48, 50, 51, 20), 0
+    assert np.exp(shapes).sum(axis=1) == pytest.approx(1, abs=1e-5)
     draws = []
     for _ in range(4000):
-        leaks.move_leak_prior(warm_chain.rng, graph, AND)
-        draws.append(np.exp(graph.leak_prior[0, 0, 50]))
-    in_bin = (leaks.BIN_PRIOR_COUNTS[50 // 6] + 4) / (6 + 4)
-    assert np.mean(draws) == pytest.approx(in_bin * (1 + 4) / (6 + 4), abs=0.01)
+        leaks.move_leak_prior(warm_chain.rng, graph, shapes)
+        draws.append(np.exp(graph.leak_prior[0, 0]))
+    exact = grid_mean(np.exp(shapes[0].T), shapes[0, graph.leak[0]].sum(axis=0))
+    assert np.mean(draws, axis=0) == pytest.approx(exact, abs=0.005)
+
+
+def test_tiers_match_the_enumerated_posterior(warm_chain):
+    graph, edges = warm_chain.graph, [(0, 1), (1, 2), (0, 2), (0, 3)]
+    graph.labels[:] = 0
+    for source, target in edges:
+        graph.labels[1, target, source] = 1
+    states, weights = [], []
+    for discount, *tier in product(tiers.DISCOUNTS, *[range(tiers.TIERS)] * 4):
+        factor = np.where(np.less.outer(tier, tier), 1, discount) * (1 - np.eye(4))
+        prior = tiers.NO_ORDER_ODDS if discount == 1 else 1
+        weights.append(prior * np.prod([factor[edge] / factor.sum() for edge in edges]))
+        states.append([discount, *tier])
+    draws = []
+    for _ in range(20_000):
+        tiers.move_tiers(warm_chain.rng, graph)
+        draws.append([graph.climb[0] / graph.climb[1], *graph.tier])
+    assert np.mean(draws, axis=0) == pytest.approx(np.average(states, 0, weights), abs=0.03)
+
+
+def test_a_common_count_of_parents_gains_by_its_excess_over_the_binomial(warm_chain):
+    graph, shrinkage = warm_chain.graph, parent_counts.SHRINKAGE
+    graph.labels[:] = 0
+    graph.labels[1] = np.roll(np.eye(4), 1, axis=0)
+    draws = []
+    for _ in range(20_000):
+        parent_counts.move_parent_counts(warm_chain.rng, graph)
+        draws.append(np.log(graph.next_parent[1, :2]))
+    expected = 4 * binom.pmf([0, 1, 2], 3, 4.5 / 13)
+    factors = digamma(shrinkage + np.array([0, 4, 0])) - np.log(shrinkage + expected)
+    assert np.mean(draws, axis=0) == pytest.approx(np.diff(factors), abs=0.03)
 
 
 def test_the_running_arrays_stay_true_to_the_state():
@@ -253,7 +299,9 @@ def test_the_running_arrays_stay_true_to_the_state():
     assert (chain.cells.slot == slots).all()
     assert chain.cells.level == pytest.approx(level, abs=0.01)
     assert (graph.dyad == problem.dyads.codes(graph.labels)).all()
-    assert graph.frequency == pytest.approx(problem.dyads.counts(graph.dyad) * problem.dyads.share)
+    assert graph.frequency == pytest.approx(
+        problem.dyads.counts(graph.dyad, AND) * problem.dyads.share
+    )
 
 
 def test_the_grid_of_leaks_reaches_as_far_as_a_long_survey_can_tell():
@@ -272,3 +320,16 @@ def test_a_crowd_of_helpers_gives_way_to_a_certain_leak():
     chain.escape_traps()
     assert not chain.graph.labels.any()
     assert chain.graph.leak[1, 6] == 95
+
+
+def test_a_weak_edge_from_an_ever_present_source_gives_way_to_the_leak():
+    data = pd.DataFrame({"fly": np.random.default_rng(0).random(5000) < 0.6, "rock": True})
+    chain = start_chain(data)
+    graph, rate = chain.graph, chain.graph.leak[0, 0]
+    state = chain.cells, graph, chain.problem.graph_rules, len(chain.likelihood.table) // 2, 0, 0
+    chain.likelihood.shared[0, 2] = 1
+    changes.relabel(*state, 1, 1, 1)
+    changes.set_leak(chain.cells, graph, *state[3:], rate - 4)
+    chain.escape_traps()
+    assert not graph.labels.any()
+    assert graph.leak[0, 0] == rate

@@ -5,6 +5,7 @@ import numpy as np
 from pgmpy_ldbn._arrays import Ints
 
 UNSIGNED = "?"
+LEGEND = "+ helps, - harms, and ? has no one sign: its effect depends on the other parents."
 
 
 def count_table(family: Ints) -> Ints:

@@ -14,14 +14,12 @@ from pgmpy.models import DiscreteBayesianNetwork, DynamicBayesianNetwork
 from pgmpy.models.DynamicBayesianNetwork import DynamicNode
 
 from pgmpy_ldbn._arrays import Floats
-from pgmpy_ldbn.learn.mit.influence import UNSIGNED
+from pgmpy_ldbn.learn.mit.influence import LEGEND, UNSIGNED
 from pgmpy_ldbn.model.record import Intake
 from pgmpy_ldbn.model.simulation import format_paths
 from pgmpy_ldbn.model.structure import Edge, is_node
 from pgmpy_ldbn.model.tables import chosen_edges
 from pgmpy_ldbn.model.unrolling import unrolled
-
-_LEGEND = "+ helps, - harms, and ? has no one sign: its effect depends on the other parents."
 
 
 class MITNetwork(DynamicBayesianNetwork):
@@ -88,7 +86,7 @@ class MITNetwork(DynamicBayesianNetwork):
         table = pd.DataFrame(rows, columns=["variable", "transitions", "parents"])
         lines += ["", table.to_string(index=False)]
         if (edges["label"] == UNSIGNED).any():
-            lines += ["", _LEGEND]
+            lines += ["", LEGEND]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:

@@ -52,6 +52,8 @@ class Snapshot:
     detection: Floats  # [variable]
     occupancy: Floats  # [variable], missed presences included
     frequency: Floats  # [kind of dyad]
+    tier: Ints  # [variable]
+    climb: Floats
     leak_prior: Floats  # [phase, has a + parent, level]
 
 
@@ -176,6 +178,8 @@ class Chain:
             detection=hidden.detection,
             occupancy=expit(hidden.usual),
             frequency=graph.frequency.copy(),
+            tier=graph.tier.copy(),
+            climb=graph.climb.copy(),
             leak_prior=np.exp(graph.leak_prior),
         )
 

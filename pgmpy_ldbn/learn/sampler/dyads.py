@@ -56,7 +56,7 @@ def classify_dyads(pair_class: Ints) -> Dyads:
         ways[kinds] = np.bincount(kinds)[kinds]
     pairs = np.bincount(kind[pair_class[np.triu_indices(variables, 1)], 0], minlength=len(ways))
     empty = 1 + (1 / max(variables - 1, 1) + EMPTY_SHARE) * pairs[kind[:, 0]]
-    prior_counts = {}
+    prior_counts: dict[int, Floats] = {}
     for join, (one, any_two, same_two) in _PHASE_FACTORS.items():
         by_code = any_two * np.outer(_ONE_PHASE, _ONE_PHASE) + same_two * np.diag(_ONE_PHASE)
         by_code[0] = by_code[:, 0] = one * _ONE_PHASE

@@ -11,13 +11,11 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from pgmpy_ldbn._arrays import Floats, Ints
-from pgmpy_ldbn.data.survey import BLANK, share_present
+from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.cases import Cases
 from pgmpy_ldbn.learn.sampler.chain import Snapshot
 from pgmpy_ldbn.learn.sampler.problem import Problem
 from pgmpy_ldbn.learn.sampler.state import (
-    CEILING,
-    FIRST_MULTIPLIER,
     FORWARD,
     LEVEL_LOG_ODDS,
     LEVELS_PER_LOGIT,
@@ -26,10 +24,7 @@ from pgmpy_ldbn.learn.sampler.state import (
     STRONG,
     WEAK,
 )
-from pgmpy_ldbn.model.dynamics import Dynamics
-from pgmpy_ldbn.model.filtering import Draw
-from pgmpy_ldbn.model.forecast import Forecaster
-from pgmpy_ldbn.model.gate import JOINS, LABELS, Response
+from pgmpy_ldbn.model.gate import LABELS
 from pgmpy_ldbn.model.history import HISTORY
 from pgmpy_ldbn.model.parameters import Key, Parameters
 from pgmpy_ldbn.model.record import Convergence, Effects, SiteContexts
@@ -90,6 +85,8 @@ class Posterior:
             )
             weights = np.log(snapshot.frequency[kinds] - (kinds == own) * dyads.share[own])
             costs += weights[:, :1] - weights[:, 1:]
+            climbs = snapshot.tier[source] < snapshot.tier[target]
+            costs[:, 0] -= phase * np.log(snapshot.climb[climbs.astype(int)])
         return costs / len(self.snapshots)
 
     @cached_property
@@ -214,56 +211,3 @@ class Posterior:
         for name, slope, feature in zip(HISTORY, slopes, problem.history.features, strict=True):
             spreads[f"own occupancy: {name}"] = float(slope * np.sqrt(feature.var(axis=1).mean()))
         return spreads
-
-    def forecaster(self, switches: Floats) -> Forecaster:
-        """`switches[covariate, state]` is the chance that the covariate is 1 at the next step."""
-        survey = self.problem.survey
-        draws = tuple(self._draw(number, switches) for number in range(len(self.snapshots)))
-        initial = np.concatenate([self.mean("occupancy"), share_present(survey.conditions)])
-        detection = self.mean("detection")
-        return Forecaster(
-            survey.variables, draws, initial, detection, survey.sites, survey.occupancy
-        )
-
-    def _draw(self, number: int, switches: Floats) -> Draw:
-        snapshot, covariate_slopes = self.snapshots[number], self.covariate_slopes[number]
-        problem, covariates = self.problem, len(switches)
-        variables = len(problem.survey.variables)
-        loadings = snapshot.loadings / LEVELS_PER_LOGIT
-        # A forecast is for the average time, and for the average site unless the site is known.
-        means = np.array([scores.mean() for scores in snapshot.scores])
-        covariate_means = problem.survey.conditions[problem.survey.starts].mean(axis=0)
-        centre = np.einsum("kp,kvp->vp", snapshot.slopes, problem.history.centre) / LEVELS_PER_LOGIT
-        lift = means @ loadings[: len(means)] - covariate_means @ covariate_slopes
-        leak = expit(LEVEL_LOG_ODDS[snapshot.leak.T] - centre + lift[:, None])
-
-        def by_node(of_variables: Floats, of_covariates: float) -> Floats:
-            rest = np.full((covariates, *of_variables.shape[1:]), of_covariates, float)
-            return np.concatenate([of_variables, rest])
-
-        target, phase, source, label = snapshot.edges.T
-        multiplier = snapshot.shared[:, FIRST_MULTIPLIER:].reshape(2, covariates, 2)
-        acts = problem.acts[:, None].repeat(2, axis=1)
-        dynamics = Dynamics(
-            response=Response(join=JOINS[self.join]).code,
-            first_edge=np.searchsorted(
-                2 * target + phase, np.arange(2 * (variables + covariates) + 1)
-            ),
-            source=source.copy(),
-            helps=label == PLUS,
-            rho=1 - (1 - snapshot.shared[phase, label - 1]) ** (snapshot.units / STRONG),
-            leak=np.ascontiguousarray(np.concatenate([leak, switches])),
-            ceiling=by_node(np.tile(snapshot.shared[:, CEILING], (variables, 1)), 1),
-            covariates=np.arange(variables, variables + covariates),
-            multiplier=by_node(np.where(acts[..., None], multiplier, 1), 1),
-            slope=by_node(acts * covariate_slopes.T[:, None], 0),
-        )
-        rank, sites = problem.site_factors, len(problem.survey.sites)
-        site_scores = np.reshape(snapshot.scores[:rank], (rank, sites)).T - means[:rank]
-        return Draw(
-            dynamics,
-            snapshot.slopes.T.copy(),
-            site_scores.copy(),
-            loadings[:rank].T.copy(),
-            self.measure_slopes[number].T.copy(),
-        )

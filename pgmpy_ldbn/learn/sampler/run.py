@@ -13,20 +13,20 @@ from pgmpy_ldbn.learn.sampler.chain import Chain, Snapshot
 from pgmpy_ldbn.learn.sampler.posterior import Posterior
 from pgmpy_ldbn.learn.sampler.problem import Problem
 from pgmpy_ldbn.model.gate import AND, LOGISTIC
-from pgmpy_ldbn.model.record import Convergence
+from pgmpy_ldbn.model.record import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR, Convergence
 
 CHAINS = 2
 WARM_UP = (15, 15, 30, 60)  # sweeps; the later stages run only while the response is in doubt
-STAGES = (20, 40, 80, 160, 320, 640)  # the last two that were run make the answer
+FIRST_STAGE = 20  # sweeps; each stage is twice the one before, and the last two make the answer
+FEWEST_SWEEPS = 3 * FIRST_STAGE
+USUAL_LIMIT = (140, 1260)  # by default MAX_WORK sets the limit on sweeps, within this range
 CLEAR_LEAD, NEEDED_LEAD = 4.0, 1.0  # in standard errors: to end the warm-up, and to leave the gate
 EDGE_CHARGE = 1.5  # in log-likelihood
 SNAPSHOTS_PER_STAGE = 10
 PLAUSIBLE = 0.05  # the Monte Carlo error is the root mean square over edges this probable
-MAX_ERROR = 0.025
-MAX_DISAGREEMENT = 0.2  # between chains, on all but the worst 2% of those edges
 # Work is sweeps times Problem.size, per chain. A unit takes about a tenth of a microsecond.
 MIN_WORK = 3_000_000  # or 300 sweeps: the chains part from one state, and agree at first
-MAX_WORK = 70_000_000  # beyond the first three stages
+MAX_WORK = 70_000_000
 _WORK_PER_TASK = 3_000_000  # so that Ctrl-C is prompt
 
 
@@ -48,13 +48,18 @@ class _Stage:
 
 
 def sample(
-    problem: Problem, join: int | None, seed: int | None, parallel: Parallel, progress: tqdm
+    problem: Problem,
+    join: int | None,
+    seed: int | None,
+    parallel: Parallel,
+    progress: tqdm,
+    max_sweeps: int | None = None,
 ) -> Posterior:
     """Each chain has its own random stream, so the answer does not depend on who runs it."""
     streams = np.random.SeedSequence(seed).spawn(CHAINS + 1)
     joins = (AND, LOGISTIC) if join is None else (join, join)
     chains = [Chain(problem, *pair) for pair in zip(joins, streams, strict=False)]
-    progress.total = sum(STAGES[:2])
+    progress.total = FEWEST_SWEEPS
 
     def run(sweeps: int, judged: bool = False) -> list[_Stage]:
         stages = [_Stage(sweeps, judged) for _ in chains]
@@ -82,22 +87,20 @@ def sample(
         winner = chains[int(lead > NEEDED_LEAD)]
         chains[:] = winner, winner.fork(streams[-1])
 
-    latest = run(STAGES[0])
+    limit = max_sweeps or np.clip(MAX_WORK // problem.size, *USUAL_LIMIT)
+    latest, done = run(FIRST_STAGE), FIRST_STAGE
     convergence: list[Convergence] = []
-    for number, sweeps in enumerate(STAGES[1:], 2):
+    while done + (sweeps := 2 * latest[0].sweeps) <= limit:
         progress.total += sweeps if convergence else 0
-        earlier, latest = latest, run(sweeps)
+        earlier, latest, done = latest, run(sweeps), done + sweeps
         probability, error, differences = _pool(earlier, latest)
-        long_enough = sum(STAGES[:number]) >= min(MIN_WORK // problem.size, 300)
-        settled = (
-            long_enough
+        settled = bool(
+            done >= min(MIN_WORK // problem.size, 300)
             and error <= MAX_ERROR
-            and np.quantile(differences, 0.98) <= MAX_DISAGREEMENT
+            and np.quantile(differences, AGREEING_SHARE) <= MAX_DISAGREEMENT
         )
-        convergence.append(
-            Convergence(sum(STAGES[:number]), error, float(differences.max()), bool(settled))
-        )
-        if settled or (number >= 3 and sum(STAGES[: number + 1]) * problem.size > MAX_WORK):
+        convergence.append(Convergence(done, error, float(differences.max()), settled))
+        if settled:
             break
     snapshots = tuple(snapshot for stage in earlier + latest for snapshot in stage.snapshots)
     return Posterior(

@@ -1,14 +1,15 @@
-"""A greedy step out of a state that no one-edge move can leave. It is for the warm-up only."""
+"""A greedy step out of states that the moves hardly ever leave. It is for the warm-up only."""
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Ints, int64
+from pgmpy_ldbn._arrays import Ints, float32, int64
 from pgmpy_ldbn._compile import compilable, compiled
 from pgmpy_ldbn.learn.sampler.changes import relabel, set_leak
 from pgmpy_ldbn.learn.sampler.state import (
     LEVELS,
     NONE,
     PLUS,
+    WEAK,
     Cells,
     Graph,
     GraphRules,
@@ -18,40 +19,66 @@ from pgmpy_ldbn.learn.sampler.state import (
 )
 
 CROWD = 6  # `+` parents
+TOLERANCE = 3.0  # in log-likelihood; for a crowd, 1 for each edge
 
 
 @compiled
 def shed_helpers(likelihood: Likelihood, cells: Cells, graph: Graph, rules: GraphRules) -> None:
-    """Replace a crowd of `+` parents by the highest leak, if that loses under 1 per edge in fit.
+    """Drop the `+` parents that a higher leak can replace: a whole crowd, or one weak edge.
 
-    A crowd mimics a leak of 1, and in a long survey none of its members can be spared.
+    A crowd mimics a leak of 1, and a source that is nearly always present mimics any leak. In a
+    long survey only one exact leak can take their place.
     """
-    variables, survival = len(cells.slot), len(likelihood.table) // 2
-    none, plus = int64(NONE), int64(PLUS)
+    variables = len(cells.slot)
     for phase, target in np.ndindex(2, variables):
-        helpers: Ints = np.flatnonzero(graph.labels[phase, target] == PLUS)
-        node, units = phase * variables + target, graph.units[phase, target]
+        labels, node = graph.labels[phase, target], phase * variables + target
         bound = (
             rules.first_limit[node] < rules.first_limit[node + 1]
             or rules.fixed_leak[phase, target] >= 0
         )
-        if len(helpers) < CROWD or bound or not rules.allowed[phase, target, NONE].all():
+        helpers: Ints = np.flatnonzero(labels == PLUS)
+        if bound or not rules.allowed[phase, target, NONE].all():
             continue
-        before, leak = _fit(likelihood, cells, target), int64(graph.leak[phase, target])
-        for j in helpers:
-            relabel(cells, graph, rules, survival, phase, target, j, none, int64(units[j]))
-        set_leak(cells, graph, survival, phase, target, int64(LEVELS - 1))
-        if _fit(likelihood, cells, target) < before - len(helpers):
-            set_leak(cells, graph, survival, phase, target, leak)
-            for j in helpers:
-                relabel(cells, graph, rules, survival, phase, target, j, plus, int64(units[j]))
+        if len(helpers) >= CROWD:
+            _try_without(likelihood, cells, graph, rules, phase, target, helpers)
+        for k, source in enumerate(helpers):
+            if labels[source] == PLUS and graph.units[phase, target, source] == WEAK:
+                _try_without(likelihood, cells, graph, rules, phase, target, helpers[k : k + 1])
 
 
 @compilable
-def _fit(likelihood: Likelihood, cells: Cells, target: int) -> float:
+def _try_without(
+    likelihood: Likelihood,
+    cells: Cells,
+    graph: Graph,
+    rules: GraphRules,
+    phase: int,
+    target: int,
+    helpers: Ints,
+) -> None:
+    survival, units = len(likelihood.table) // 2, graph.units[phase, target]
+    leak, replacement = int64(graph.leak[phase, target]), int64(-1)
+    best = _fit(likelihood, cells, phase, target, int64(0)) - max(TOLERANCE, len(helpers))
+    for j in helpers:
+        relabel(cells, graph, rules, survival, phase, target, j, int64(NONE), int64(units[j]))
+    for level in range(leak, LEVELS):
+        fit = _fit(likelihood, cells, phase, target, level - leak)
+        if fit >= best:
+            best, replacement = fit, level
+    if replacement >= 0:
+        set_leak(cells, graph, survival, phase, target, replacement)
+        return
+    for j in helpers:
+        relabel(cells, graph, rules, survival, phase, target, j, int64(PLUS), int64(units[j]))
+
+
+@compilable
+def _fit(likelihood: Likelihood, cells: Cells, phase: int, target: int, rise: int) -> float:
+    """The target's log-likelihood in one phase, were its leak so many levels higher."""
     slots, levels, total = cells.slot[target], cells.level[target], 0.0
     for t in range(len(slots)):
-        if not likelihood.ready[slots[t] >> 1]:
-            compute_rows(likelihood, int64(slots[t]))
-        total += likelihood.table[slots[t], column(levels[t])]
+        if (slots[t] >= len(likelihood.table) // 2) == phase:
+            if not likelihood.ready[slots[t] >> 1]:
+                compute_rows(likelihood, int64(slots[t]))
+            total += likelihood.table[slots[t], column(levels[t] + float32(rise))]
     return total
