@@ -150,13 +150,13 @@ def test_edge_probabilities_match_the_enumerated_posterior(options, obeys):
     chain.graph.leak_prior[:] = norm.logpdf(LEVEL_LOG_ODDS, [[1], [-1]], 2) - np.log(6)
     chain.graph.next_parent[:, :2], chain.graph.climb[:] = [[0.7, 3], [2, 0.5]], (0.6, 1.8)
     arguments = chain.likelihood, chain.cells, chain.graph, chain.problem.graph_rules, chain.scratch
-    for _ in range(60_000):
+    for _ in range(100_000):
         chain.graph.share[:] = SHARE
         move_edges(chain.rng, *arguments, chain.tally)
         move_strengths(chain.rng, *arguments[:3])
     exact = exact_edge_probabilities(chain, obeys)
     assert ((exact > 0.1) & (exact < 0.9)).sum() >= 3  # or the test would be an easy one
-    assert chain.tally / 60_000 == pytest.approx(exact, abs=0.015)
+    assert chain.tally / 100_000 == pytest.approx(exact, abs=0.015)
 
 
 def test_hidden_states_match_the_enumerated_posterior():

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import expit
+from scipy.special import expit, xlog1py, xlogy
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.data.survey import BLANK, Survey
@@ -156,10 +156,16 @@ class Chain:
         return twin
 
     def observed_fit(self) -> Floats:
-        """The log-likelihood of each cell whose outcome was surveyed."""
-        survey, cells = self.problem.survey, self.cells
-        fit = self.likelihood.table[cells.slot, cells.level.clip(0, LEVELS - 1).astype(np.uint8)]
-        return fit[survey.states[survey.starts + 1].T != BLANK]
+        """The log-likelihood of each surveyed outcome, whatever the state that it may hide."""
+        survey, cells, table = self.problem.survey, self.cells, self.likelihood.table
+        ends, level = survey.starts + 1, cells.level.clip(0, LEVELS - 1).astype(np.uint8)
+        recorded, detection = survey.states[ends].T, self.hidden.detection[:, None]
+        if (detection == 1).all():
+            return table[cells.slot, level][recorded != BLANK]
+        present = table[cells.slot | 1, level] + xlog1py(survey.misses[ends].T, -detection)
+        present += xlogy(survey.sightings[ends].T, detection)
+        absent = np.where(recorded == 0, table[cells.slot & ~1, level], -np.inf)
+        return np.logaddexp(present, absent)[recorded != BLANK]
 
     def snapshot(self) -> Snapshot:
         graph, factors, hidden = self.graph, self.factors, self.hidden
