@@ -205,6 +205,7 @@ def test_names_that_look_like_formulas_are_escaped_and_read_back(ldbn):
     ("options", "table", "message"),
     [
         ("--method mit --require t.csv", "", "--require is for --method bayesian or published"),
+        ("--max-sweeps 5", "", "at least 60"),
         ("--method published --fdr 0.1", "", "--fdr is for --method bayesian"),
         ("--method mit --max-indegree kelp=1", "", "one --max-indegree"),
         ("--per-site --hold-out sites", "", "single model"),

@@ -75,17 +75,14 @@ def mirrored(dyad):
     return dyad[1], dyad[0], dyad[3], dyad[2]
 
 
-def prior_count(dyad, variables, join):
+def prior_count(dyad, join):
     """For (forward, backward) labels in appearance and then in survival."""
     one = np.array([[0, 0.075, 0.075], [0.075, 0.015, 0.045], [0.075, 0.045, 0.015]])
     first, second = one[dyad[:2]], one[dyad[2:]]
-    alone, any_two, same_two = (1, 2, 0.3) if join == AND else (0.03, 0.03, 20)
+    alone, any_two, same_two = (1, 2, 0.3) if join == AND else (0.01, 0.01, 5)
     if first and second:
         return any_two * first * second + same_two * first * (dyad[:2] == dyad[2:])
-    return (
-        alone * (first + second)
-        or 1 + variables / 2 + dyads.EMPTY_SHARE * variables * (variables - 1) / 2
-    )
+    return alone * (first + second) or 1 + dyads.FEWEST_EMPTY
 
 
 def exact_edge_probabilities(chain, obeys):
@@ -95,7 +92,7 @@ def exact_edge_probabilities(chain, obeys):
     kinds = sorted({min(dyad, mirrored(dyad)) for dyad in options})
     kind = np.array([kinds.index(min(dyad, mirrored(dyad))) for dyad in options])
     ways = np.bincount(kind)
-    alpha = np.array([prior_count(dyad, 3, chain.likelihood.join) for dyad in kinds]) * ways
+    alpha = np.array([prior_count(dyad, chain.likelihood.join) for dyad in kinds]) * ways
 
     choice = np.indices((81, 81, 81)).reshape(3, -1)
     labels, weight = np.zeros((2, 3, 3, choice.shape[1]), np.int8), np.zeros(choice.shape[1])
@@ -148,7 +145,7 @@ def obeys_known(phase, target, parents):
 def test_edge_probabilities_match_the_enumerated_posterior(options, obeys):
     chain = start_chain(survey_of(chain_web(), 2, 15, seed=3).drop(columns="crab"), **options)
     chain.graph.leak_prior[:] = norm.logpdf(LEVEL_LOG_ODDS, [[1], [-1]], 2) - np.log(6)
-    chain.graph.next_parent[:, :2], chain.graph.climb[:] = [[0.7, 3], [2, 0.5]], (0.6, 1.8)
+    chain.graph.next_parent[:, :2], chain.graph.climb[:] = [[3, 2], [4, 0.5]], (0.6, 1.8)
     arguments = chain.likelihood, chain.cells, chain.graph, chain.problem.graph_rules, chain.scratch
     for _ in range(100_000):
         chain.graph.share[:] = SHARE
@@ -283,6 +280,18 @@ def test_a_common_count_of_parents_gains_by_its_excess_over_the_binomial(warm_ch
     expected = 4 * binom.pmf([0, 1, 2], 3, 4.5 / 13)
     factors = digamma(shrinkage + np.array([0, 4, 0])) - np.log(shrinkage + expected)
     assert np.mean(draws, axis=0) == pytest.approx(np.diff(factors), abs=0.03)
+
+
+def test_the_fit_of_a_record_sums_over_the_state_that_it_hides():
+    chain = start_chain(survey_of(chain_web(), 2, 20), parameters={"detection": 0.6})
+    chain.sweep(30)
+    starts, cells = chain.cells.starts, chain.cells
+    of_guess = np.exp(chain.likelihood.table[cells.slot, cells.level.clip(0, 95).astype(int)])
+    guess, seen = states_of(chain)[starts + 1].T, chain.problem.survey.states[starts + 1].T
+    assert (guess != seen).any()
+    found = 0.6 * np.where(guess, of_guess, 1 - of_guess)
+    expected = np.where(seen, found, 1 - found).ravel()
+    assert np.exp(chain.observed_fit()) == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_running_arrays_stay_true_to_the_state():

@@ -81,7 +81,7 @@ def test_doubts_are_counted_and_told(learned):
     assert f"Expect {0.4 * count:.1f} of the {count} edges" in text
     for told in text, model.summary():
         assert "did not converge" in told
-        assert told.count("Take the probabilities as rough, and compare another seed.") == 1
+        assert told.count("Take the probabilities as rough, or raise max_sweeps") == 1
         assert f"at most {MAX_ERROR}, and chains within {MAX_DISAGREEMENT} on 98%" in told
     assert "do not improve" in text
 

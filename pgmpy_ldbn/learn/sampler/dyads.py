@@ -17,10 +17,11 @@ from pgmpy_ldbn.model.gate import AND, LOGISTIC
 _ONE_PHASE = np.array([[0, 5, 5], [5, 1, 3], [5, 3, 1]]).ravel() * 0.015
 # By join: the factors on those counts for edges in one phase, for any in both, and for the same in
 # both. Effects that add up on the log odds mostly do so whatever the variable's own state.
-_PHASE_FACTORS = {AND: (1.0, 2.0, 0.3), LOGISTIC: (0.03, 0.03, 20.0)}
+_PHASE_FACTORS = {AND: (1.0, 2.0, 0.3), LOGISTIC: (0.01, 0.01, 5.0)}
 # Edges that change nothing are not held back by the data, and would feed their own frequency
 # without end. Prior empty dyads, in proportion to the pairs, make them die out.
 EMPTY_SHARE = 0.06
+FEWEST_EMPTY = 20.0  # or a handful of variables would be expected to interact
 
 
 class Dyads(NamedTuple):
@@ -55,7 +56,9 @@ def classify_dyads(pair_class: Ints) -> Dyads:
     for kinds in kind:
         ways[kinds] = np.bincount(kinds)[kinds]
     pairs = np.bincount(kind[pair_class[np.triu_indices(variables, 1)], 0], minlength=len(ways))
-    empty = 1 + (1 / max(variables - 1, 1) + EMPTY_SHARE) * pairs[kind[:, 0]]
+    all_pairs = max(pairs.sum(), 1)
+    in_all = max(variables / 2 + EMPTY_SHARE * all_pairs, FEWEST_EMPTY)
+    empty = 1 + in_all * pairs[kind[:, 0]] / all_pairs
     prior_counts: dict[int, Floats] = {}
     for join, (one, any_two, same_two) in _PHASE_FACTORS.items():
         by_code = any_two * np.outer(_ONE_PHASE, _ONE_PHASE) + same_two * np.diag(_ONE_PHASE)
