@@ -153,7 +153,8 @@ def test_edge_probabilities_match_the_enumerated_posterior(options, obeys):
         move_strengths(chain.rng, *arguments[:3])
     exact = exact_edge_probabilities(chain, obeys)
     assert ((exact > 0.1) & (exact < 0.9)).sum() >= 3  # or the test would be an easy one
-    assert chain.tally / 100_000 == pytest.approx(exact, abs=0.015)
+    tolerance = 0.03 if "knowledge" in options else 0.015  # constraints slow the mixing
+    assert chain.tally / 100_000 == pytest.approx(exact, abs=tolerance)
 
 
 def test_hidden_states_match_the_enumerated_posterior():
