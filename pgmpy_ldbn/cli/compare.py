@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 SUMMARY = "score learned edges against a known network"
 USAGE = "LEARNED KNOWN"
 DESCRIPTION = """Print precision and recall: for + edges, for - edges, for all of them, and for
-pairs whatever their sign. A table of edges has the columns source, target[, label]."""
+pairs whatever their sign. An edge that acts in both phases counts once.
+A table of edges has the columns source, target[, label]."""
 EXAMPLES = """examples:
   ldbn compare results/edges.csv examples/kelp_forest_edges.csv
   ldbn compare results/model.json examples/kelp_forest_edges.csv --shared --out scores.csv"""

@@ -64,9 +64,11 @@ def run(args: argparse.Namespace) -> output.Outcome:
         interventions.check_name(model, name, "--given")
     imposed = interventions.imposed_states(model, args.set, args.steps)
     forecasts = {}
-    starts = _starts(args, model).items()
+    starts = _starts(args, model)
+    learned = model.learning_.sites.names if model.learning_ and model.learning_.sites else ()
     with one_warning_of_a_kind():
-        for site, (local, visits) in tqdm(starts, "Sites", leave=False, disable=None):
+        for site, visits in tqdm(starts.items(), "Sites", leave=False, disable=None):
+            local = model.at_site(site) if site in learned else model
             columns = {"probability": _chances(args, local, visits, imposed)}
             if imposed:
                 columns["baseline"] = _chances(args, local, visits, {})
@@ -75,24 +77,18 @@ def run(args: argparse.Namespace) -> output.Outcome:
     return output.Outcome(_describe(table), {args.out: as_csv(table)} if args.out else {})
 
 
-def _starts(args: argparse.Namespace, model: LabeledDBN) -> dict[str, tuple[LabeledDBN, Visits]]:
-    """For each site to forecast, the model as it is there, and what was last seen."""
+def _starts(args: argparse.Namespace, model: LabeledDBN) -> dict[str, Visits]:
+    """For each site to forecast, what was last seen there."""
     chosen = args.at_site
     survey = _survey(args, model) if args.file else None
-    if survey is None or survey.sites == ("",):  # only the model can know the site's name
-        visits = {} if survey is None else _last_visits(survey, 0, args.rows)
-        return {chosen or "": (model if chosen is None else model.at_site(chosen), visits)}
+    if survey is None or survey.sites == ("",):
+        if chosen is not None:
+            model.at_site(chosen)  # only the model can know the name, or refuse it
+        return {chosen or "": {} if survey is None else _last_visits(survey, 0, args.rows)}
     if chosen not in (None, *survey.sites):
         raise ValueError(f"{args.file} has no site {chosen!r}. {name_hint(chosen, survey.sites)}")
-    learned = model.learning_.sites.names if model.learning_ and model.learning_.sites else ()
-    return {
-        site: (
-            model.at_site(site) if site in learned else model,
-            _last_visits(survey, n, args.rows),
-        )
-        for n, site in enumerate(survey.sites)
-        if chosen in (None, site)
-    }
+    sites = enumerate(survey.sites)
+    return {site: _last_visits(survey, n, args.rows) for n, site in sites if chosen in (None, site)}
 
 
 def _survey(args: argparse.Namespace, model: LabeledDBN) -> Survey:

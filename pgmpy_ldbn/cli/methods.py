@@ -57,7 +57,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--time-limit", type=float, metavar="SECONDS", help="for each 0-1 program")
     add(
         "--max-sweeps",
-        type=values.at_least(1),
+        type=int,
         metavar="N",
         help="per chain; raise it if the sampler does not converge",
     )

@@ -8,7 +8,12 @@ from pgmpy_ldbn.learn.mit.influence import LEGEND, UNSIGNED
 from pgmpy_ldbn.learn.mit.network import MITNetwork
 from pgmpy_ldbn.learn.skill import ForecastSkill
 from pgmpy_ldbn.model.network import LabeledDBN
-from pgmpy_ldbn.model.summary import describe_convergence, describe_edges, describe_intake
+from pgmpy_ldbn.model.summary import (
+    describe_convergence,
+    describe_edges,
+    describe_intake,
+    describe_links,
+)
 
 _MOST_EDGES = 40  # to print, when edges.csv has them all
 
@@ -16,7 +21,7 @@ _MOST_EDGES = 40  # to print, when edges.csv has them all
 def learned(
     model: LabeledDBN, survey: Survey, edges: pd.DataFrame, skill: ForecastSkill | None, saved: bool
 ) -> str:
-    record, trust = model.learning_, []
+    record, trust = model.learning_, [describe_links(edges)]
     assert record is not None
     if record.convergence:
         if len(edges):
@@ -32,8 +37,8 @@ def learned(
             f"{skill.log_loss:.3f}, against {skill.no_edges_log_loss:.3f} with no edges)."
         )
     shown, rest = _top(edges, saved)
-    read = f"{describe_intake(record)} {_row_order(survey)}".rstrip()
-    return _paragraphs(read, describe_edges(shown, record) + rest, "\n".join(trust))
+    read = f"{describe_intake(record)}\n{_row_order(survey)}".rstrip()
+    return _paragraphs(read, describe_edges(shown, record) + rest, "\n".join(filter(None, trust)))
 
 
 def mit(model: MITNetwork, survey: Survey) -> str:

@@ -152,7 +152,9 @@ def _fitting_step(times: pd.Series, follows: Bools) -> str | None:
         fits = (unit for unit in "YMWD" if np.diff(_ticks(times, unit)[0])[moves].min() == 1)
         return next(map(repr, fits), None)
     intervals = np.diff(times.to_numpy(float))[moves]
-    return f"{intervals.min():g}" if _are_whole(intervals / intervals.min()).all() else None
+    steps = intervals / intervals.min()
+    # A step that turns most intervals into gaps would throw the survey away.
+    return f"{intervals.min():g}" if _are_whole(steps).all() and np.median(steps) < 3.5 else None
 
 
 def _uneven_message(

@@ -30,13 +30,15 @@ def select_edges(model: LabeledDBN, fdr: float = 0.1) -> pd.DataFrame:
     """The longest list of edges whose expected share of false ones is at most `fdr`.
 
     It has the columns of `labeled_edges()`, the most probable edge first, and one sign at most for
-    each source, target and phase. The model's own graph is not changed.
+    each source, target and phase. The model's own graph is not changed, and only its edges have a
+    strength.
     """
     check_probability(fdr, "The false discovery rate")
     ranked = _sampled(model).edge_probabilities().query("probability > 0")
     ranked = ranked.drop_duplicates(["source", "target", "phase"], ignore_index=True)
     false_share = (1 - ranked["probability"]).cumsum() / np.arange(1, len(ranked) + 1)
-    return ranked[false_share <= fdr]
+    strengths = model.labeled_edges().drop(columns="probability")
+    return ranked[false_share <= fdr].merge(strengths, how="left")
 
 
 def _sampled(model: LabeledDBN) -> LabeledDBN:

@@ -37,11 +37,9 @@ class Settings:
     seed: int | None = 0
 
     def __post_init__(self) -> None:
-        for name in ("max_indegree", "max_sweeps", "seed"):
+        for name, least in (("max_indegree", 0), ("max_sweeps", FEWEST_SWEEPS), ("seed", 0)):
             if getattr(self, name) is not None:
-                check_count(getattr(self, name), name)
-        if self.max_sweeps is not None and self.max_sweeps < FEWEST_SWEEPS:
-            raise ValueError(f"max_sweeps must be at least {FEWEST_SWEEPS}; got {self.max_sweeps}.")
+                check_count(getattr(self, name), name, least)
         if self.prior is not None and not isinstance(self.prior, GraphPrior):
             raise TypeError(f"prior must be a TrophicPrior or a BlockPrior; got {self.prior!r}.")
 

@@ -17,6 +17,7 @@ from pgmpy.factors.discrete import TabularCPD
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.data.forms import Data, tidy
 from pgmpy_ldbn.data.frames import read_survey
+from pgmpy_ldbn.data.hints import name_hint
 from pgmpy_ldbn.data.names import as_names
 from pgmpy_ldbn.data.survey import Layout, Survey
 from pgmpy_ldbn.model import saving, simulation, tables
@@ -115,8 +116,8 @@ class LabeledDBN(GatedStructure):
         if record is None or record.sites is None:
             raise ValueError("Only a model learned by the default method knows its sites.")
         if str(site) not in record.sites.names:
-            known = ", ".join(map(repr, record.sites.names[:5]))
-            raise ValueError(f"The survey had no site {site!r}. Its sites include {known}.")
+            hint = name_hint(site, record.sites.names)
+            raise ValueError(f"The survey had no site {site!r}. {hint}")
         number, values = record.sites.names.index(str(site)), {}
         for i, name in enumerate(record.variables):
             if (name, 0) not in self:  # removed since it was learned

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from pgmpy_ldbn.model.network import LabeledDBN
 
 _MAX_EDGES = 60
+_WHY_NONE = (
+    " That does not rule them out: an edge shows only if its source comes and goes\n"
+    "in many transitions. More sites or steps may help, or for counts another threshold."
+)
 
 
 def describe(model: LabeledDBN) -> str:
@@ -23,14 +28,13 @@ def describe(model: LabeledDBN) -> str:
     ]
     if record is not None:
         lines.append(describe_intake(record))
-        if record.constants:
-            lines.append(f"Too constant to be a source: {', '.join(record.constants)}.")
     lines.append(describe_response(model))
     more = len(edges) - _MAX_EDGES
     rest = f"\n  ... and {more} more in labeled_edges()" if more > 0 else ""
     sections = [
         "\n".join(lines),
         describe_edges(edges.head(_MAX_EDGES), record) + rest,
+        describe_links(edges),
         _parameters(model.parameter_table()),
         _effects(model.covariate_effects()),
     ]
@@ -67,20 +71,20 @@ def _effects(table: pd.DataFrame) -> str:
 
 
 def describe_intake(record: LearningRecord) -> str:
-    intake = record.intake
+    intake, constants = record.intake, ", ".join(record.constants)
     return (
         f"Read {_count(len(record.variables), 'variable')} at {_count(intake.sites, 'site')} "
         f"over {_count(intake.steps, 'step')}: "
         f"{_count(intake.transitions - intake.dropped, 'transition')} used, "
         f"{intake.dropped:,} dropped, {_count(intake.gaps, 'gap')}, "
         f"{_count(intake.blanks, 'blank cell')}."
-    )
+    ) + (constants and f"\nToo constant to be a source: {constants}.")
 
 
 def describe_edges(edges: pd.DataFrame, record: LearningRecord | None) -> str:
     """A table, with probabilities only if the method weighed its edges."""
     if edges.empty:
-        return "No edges."
+        return "No edges." + _WHY_NONE * (record is not None)
     rows = [
         [
             e.source,
@@ -97,25 +101,32 @@ def describe_edges(edges: pd.DataFrame, record: LearningRecord | None) -> str:
     return "Edges\n" + _columns(rows if weighed else [row[:-1] for row in rows])
 
 
+def describe_links(edges: pd.DataFrame) -> str:
+    """Reconciles the count of edges with that of arrows, where they differ."""
+    links = len(edges.drop_duplicates(["source", "target", "label"]))
+    if links == len(edges):
+        return ""
+    return f"The {len(edges):,} edges are {_count(links, 'link')}: some act in both phases."
+
+
 def describe_convergence(record: LearningRecord) -> str:
     last = record.convergence[-1]
     figures = (
-        f"Monte Carlo error {last.error:.3f}; largest gap between chains on any edge "
+        f"Monte Carlo error {last.error:.3f}; on the worst edge, chains differ by "
         f"{last.disagreement:.2f}"
     )
     rule = (
-        f"an error of at most {MAX_ERROR}, and chains within {MAX_DISAGREEMENT} on "
-        f"{AGREEING_SHARE:.0%} of plausible edges"
+        f"It aims for an error of at most {MAX_ERROR}, and chains within {MAX_DISAGREEMENT} on "
+        f"{AGREEING_SHARE:.0%} of plausible edges."
     )
+    verdict = "converged after" if last.converged else "did not converge in"
+    text = f"The sampler {verdict} {last.sweeps:,} sweeps per chain ({figures}).\n{rule}"
     if last.converged:
-        return (
-            f"The sampler converged after {last.sweeps:,} sweeps per chain ({figures}).\n"
-            f"That means {rule}."
-        )
+        return text
+    longer = 1000 * math.ceil(4.5 * last.sweeps / 1000)  # two more stages
     return (
-        f"The sampler did not converge in its limit of {last.sweeps:,} sweeps per chain "
-        f"({figures}).\nIt needs {rule}.\n"
-        "Take the probabilities as rough, or raise max_sweeps (in ldbn, --max-sweeps)."
+        f"{text}\nTake the probabilities as rough, or run longer: max_sweeps={longer} in Python, "
+        f"--max-sweeps {longer} in ldbn."
     )
 
 

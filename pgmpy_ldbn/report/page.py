@@ -16,7 +16,7 @@ from pgmpy_ldbn.data.survey import Survey
 from pgmpy_ldbn.learn.false_discoveries import expected_false_edges
 from pgmpy_ldbn.learn.mit.network import MITNetwork
 from pgmpy_ldbn.model.network import LabeledDBN
-from pgmpy_ldbn.model.summary import describe_convergence, describe_response
+from pgmpy_ldbn.model.summary import describe_convergence, describe_links, describe_response
 from pgmpy_ldbn.report.edges import has_probabilities, record_of
 from pgmpy_ldbn.report.pictures import convergence_picture, network_picture, survey_picture
 from pgmpy_ldbn.report.placement import Levels
@@ -59,6 +59,7 @@ def render_report(
         **graph,
         **_estimates(model),
         record=record,
+        links=describe_links(graph["edges"]),
         intake=model.intake_ if isinstance(model, MITNetwork) else record and record.intake,
         survey=None if data is None else survey_picture(model, data),
         agreement=describe_convergence(record) if record and record.convergence else None,

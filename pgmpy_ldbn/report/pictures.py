@@ -10,18 +10,21 @@ from pgmpy_ldbn.learn.comparison import Network
 from pgmpy_ldbn.model.record import Intake
 from pgmpy_ldbn.report.convergence import plot_convergence
 from pgmpy_ldbn.report.edges import among, linked, record_of, weighted_edges
+from pgmpy_ldbn.report.matrix import plot_edge_probabilities
 from pgmpy_ldbn.report.network import plot_network
 from pgmpy_ldbn.report.placement import Levels
 from pgmpy_ldbn.report.style import as_image
 from pgmpy_ldbn.report.survey import as_survey, plot_survey
 
-MOST_VARIABLES, MOST_ARROWS, MOST_SITES, MOST_STEPS = 50, 200, 40, 900
+MOST_VARIABLES, MOST_SITES, MOST_STEPS = 50, 40, 900
+MOST_ARROWS = 120  # more are a tangle, and go into a matrix
 
 
 class Picture(NamedTuple):
     address: str
     cut: dict[str, tuple[int, int]]  # of each thing that did not fit, how many are shown and exist
     unlinked: int = 0  # variables that are left out because they have no edge
+    matrix: bool = False
 
 
 def network_picture(model: Network, levels: Levels | None) -> Picture | None:
@@ -31,14 +34,16 @@ def network_picture(model: Network, levels: Levels | None) -> Picture | None:
         return None
     if len(names) > MOST_VARIABLES:
         names = linked(edges)[:MOST_VARIABLES]
-    drawn = among(edges, names).head(MOST_ARROWS)
-    if len(drawn) == len(edges):
+    drawn = among(edges, names)
+    if matrix := len(drawn) > MOST_ARROWS:
+        address = as_image(plot_edge_probabilities, model, variables=names)
+    elif len(drawn) == len(edges):
         address = as_image(plot_network, model, levels, variables=names)
     else:
         address, names = as_image(plot_network, drawn, levels), linked(drawn)
     with_edges = linked(edges)
-    cut = _cut(variables=(len(names), len(with_edges)), arrows=(len(drawn), len(edges)))
-    return Picture(address, cut, unlinked=len(set(model.variables) - {*names, *with_edges}))
+    cut = _cut(variables=(len(names), len(with_edges)), links=(len(drawn), len(edges)))
+    return Picture(address, cut, len(set(model.variables) - {*names, *with_edges}), matrix)
 
 
 def survey_picture(model: Network, data: Data | Survey) -> Picture:

@@ -225,3 +225,8 @@ def test_only_a_step_that_fits_is_offered(times, failed, offered):
     if offered is not None:
         assert f"(step={offered!r})" in str(error.value)
         assert len(read(data, step=offered).starts)
+
+
+def test_a_step_that_leaves_mostly_gaps_is_not_offered():
+    with pytest.raises(ValueError, match=r"round the times, or .*step='survey'"):
+        read({"time": [0, 0.75, 1, 2, 3, 4, 6], "kelp": 1})

@@ -26,6 +26,14 @@ def test_selection_keeps_the_longest_list_within_the_rate(learned):
     assert expected_false_edges(select_edges(model, 1)) == pytest.approx(0.7)
 
 
+def test_selection_keeps_the_strengths(learned):
+    model, edge = learned.copy(), learned.labeled_edges().iloc[0]
+    model.remove_edge((edge.source, 0), (edge.target, 1))
+    model.add_edge(edge.source, edge.target, edge.label, edge.phase, strength="weak")
+    weak = select_edges(model).query("strength == 'weak'")
+    assert weak[["source", "target"]].to_numpy().tolist() == [[edge.source, edge.target]]
+
+
 def test_a_clear_survey_has_few_false_edges(learned):
     assert 0 <= expected_false_edges(learned) < 0.5
     assert len(select_edges(learned, 0.01).merge(chain_web().labeled_edges().iloc[:, :4])) == 4

@@ -11,8 +11,7 @@ import pytest
 from webs import chain_web
 
 from pgmpy_ldbn import LabeledDBN, MITEstimator, render_report, write_report
-from pgmpy_ldbn.learn.sampler.run import MAX_DISAGREEMENT, MAX_ERROR
-from pgmpy_ldbn.model.record import Convergence
+from pgmpy_ldbn.model.record import MAX_DISAGREEMENT, MAX_ERROR, Convergence
 
 SKILL = {"log_loss": 0.412, "no_edges_log_loss": 0.5, "skill": 0.176, "held_out": "3 sites"}
 
@@ -81,9 +80,10 @@ def test_doubts_are_counted_and_told(learned):
     assert f"Expect {0.4 * count:.1f} of the {count} edges" in text
     for told in text, model.summary():
         assert "did not converge" in told
-        assert told.count("Take the probabilities as rough, or raise max_sweeps") == 1
+        assert told.count("Take the probabilities as rough, or run longer: max_sweeps=1000") == 1
         assert f"at most {MAX_ERROR}, and chains within {MAX_DISAGREEMENT} on 98%" in told
     assert "do not improve" in text
+    assert text.index("did not settle") < text.index("Click a heading")
 
 
 def test_other_methods_claim_no_probabilities(published, mit, survey):
@@ -156,3 +156,10 @@ def test_variables_without_an_edge_do_not_make_the_network_partial():
     text = words(render_report(LabeledDBN([("0", "1", "+")], variables=map(str, range(60)))))
     assert "Only part is drawn" not in text
     assert "no edge: 58 variables." in text
+
+
+def test_a_dense_network_is_a_matrix_and_links_are_counted():
+    pairs = [(f"s{i}", f"s{j}", "+") for i in range(12) for j in range(12) if i != j]
+    text = words(render_report(LabeledDBN([*pairs, ("s0", "s1", "+", "appearance")])))
+    assert "too many links for arrows" in text
+    assert "The 133 edges are 132 links" in text
