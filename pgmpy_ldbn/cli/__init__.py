@@ -4,6 +4,8 @@ A command only computes: it returns an `Outcome`, which `main` writes and prints
 """
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -62,6 +64,9 @@ def _compute(args: argparse.Namespace) -> output.Outcome:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit with 0 on success, 1 for bad input, 2 for bad usage and 130 when interrupted."""
+    if argv is None:  # the process is ours: spare it from searching the libraries for garbage
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     argv = sys.argv[1:] if argv is None else list(argv)
     args = _parser().parse_args(argv, argparse.Namespace(argv=argv))
     try:
