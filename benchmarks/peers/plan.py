@@ -11,7 +11,7 @@ OURS = "pgmpy-ldbn"
 
 
 class Plan(NamedTuple):
-    seeds: int = 3
+    seeds: int = 6
     speed_sizes: tuple[int, ...] = (45, 100, 300)
     time_limit: int = 100  # seconds, for one run of a peer in `speed`
     variables: tuple[int, ...] = (100, 300, 1000)  # at 20 sites of 50 steps
