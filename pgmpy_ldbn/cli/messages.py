@@ -23,7 +23,6 @@ _REWORDED: dict[str, Any] = {
     r"\bBlockPrior\b": "--groups file",
     r"\bdo=": "--set",
     r"from_samples\(table, metadata\)": "--metadata",
-    r" See model\.variables\.": "",
 }
 
 

@@ -11,5 +11,7 @@ def name_hint(name: object, known: Iterable[str]) -> str:
     names = list(known)
     if close := get_close_matches(str(name), names):
         return f"Did you mean {' or '.join(map(repr, close))}?"
-    listed = ", ".join([*map(repr, names[:_SHOWN]), *["..."][: len(names) > _SHOWN]])
-    return f"The choices are {listed}." if names else "There is none to choose from."
+    if not names:
+        return "There is none to choose from."
+    more = ", ..." if len(names) > _SHOWN else ""
+    return f"The choices are {', '.join(map(repr, names[:_SHOWN]))}{more}."

@@ -15,6 +15,7 @@ from pgmpy_ldbn.learn.comparison import precision_recall
 from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator
 from pgmpy_ldbn.learn.jobs import run_jobs
 from pgmpy_ldbn.model.network import LabeledDBN
+from pgmpy_ldbn.model.parameters import check_count
 
 
 def power_analysis(
@@ -56,7 +57,7 @@ def power_analysis(
     if not isinstance(model, LabeledDBN):
         raise TypeError(f"power_analysis takes a LabeledDBN; got {type(model).__name__}.")
     model.check_model()
-    (repeats,) = _sizes([repeats], "repeats", 1)
+    check_count(repeats, "repeats", 1)
     runs = list(product(_sizes(sites, "sites", 1), _sizes(steps, "steps", 2), range(repeats)))
     entropy = np.random.SeedSequence(seed).entropy
     trials = [

@@ -87,3 +87,8 @@ class LearningRecord:
     sites: SiteContexts | None = None
     effects: Effects | None = None
     context: Mapping[str, float] = field(default_factory=dict)  # each term's spread, in log odds
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Only the default method weighs its edges. The others give each one a 1."""
+        return self.method == "bayesian"

@@ -97,7 +97,7 @@ def describe_edges(edges: pd.DataFrame, record: LearningRecord | None) -> str:
         for e in edges.itertuples()
     ]
     rows.insert(0, ["source", "", "target", "phase", "probability"])
-    weighed = record is not None and record.method == "bayesian"
+    weighed = record is not None and record.has_probabilities
     return "Edges\n" + _columns(rows if weighed else [row[:-1] for row in rows])
 
 

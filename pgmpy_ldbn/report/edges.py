@@ -15,9 +15,8 @@ def record_of(network: object) -> LearningRecord | None:
 
 
 def has_probabilities(network: object) -> bool:
-    """Only the default method weighs its edges. The others give each one a 1."""
     record = record_of(network)
-    return record is not None and record.method == "bayesian"
+    return record is not None and record.has_probabilities
 
 
 def weighted_edges(network: Network | pd.DataFrame) -> pd.DataFrame:

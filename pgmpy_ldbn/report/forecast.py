@@ -49,8 +49,8 @@ def plot_forecast(
     scenarios = {str(title): _frames(given) for title, given in named.items()}
     frames = [frame for group in scenarios.values() for frame in group]
     names = chosen(variables, list(frames[0].columns) if frames else [])
-    if n_sites is not None and check_count(n_sites, "n_sites") < 1:
-        raise ValueError("n_sites must be at least 1.")
+    if n_sites is not None:
+        check_count(n_sites, "n_sites", 1)
     if n_sites and len(frames) > len(scenarios):
         raise ValueError("A list of forecasts has its own band: leave out n_sites.")
     summaries = [_summary(group, names, n_sites) for group in scenarios.values()]

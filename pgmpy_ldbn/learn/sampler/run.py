@@ -123,16 +123,19 @@ def _lead(one: _Stage, other: _Stage) -> float:
 def _advance(chain: Chain, stage: _Stage, sweeps: range) -> tuple[Chain, _Stage]:
     if sweeps.start == 0:
         chain.tally[:] = 0
-    done, apart = sweeps.start, 1 if stage.judged else stage.sweeps // SNAPSHOTS_PER_STAGE
-    while done < sweeps.stop:
-        count = min(apart - done % apart, sweeps.stop - done)
-        chain.sweep(count)
-        done += count
-        if not stage.judged and done % apart == 0:
-            stage.snapshots.append(chain.snapshot())
-        if stage.judged:
+    if stage.judged:
+        for _ in sweeps:
+            chain.sweep()
             fit = chain.observed_fit()
             stage.fit, stage.squared_fit = stage.fit + fit, stage.squared_fit + fit**2
+    else:
+        done, apart = sweeps.start, stage.sweeps // SNAPSHOTS_PER_STAGE
+        while done < sweeps.stop:
+            count = min(apart - done % apart, sweeps.stop - done)
+            chain.sweep(count)
+            done += count
+            if done % apart == 0:
+                stage.snapshots.append(chain.snapshot())
     if sweeps.stop == stage.sweeps:
         stage.probability = chain.tally.transpose(0, 1, 3, 2) / stage.sweeps
     return chain, stage
