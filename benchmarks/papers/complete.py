@@ -27,7 +27,7 @@ from pgmpy_ldbn import (
     precision_recall_curve,
     with_random_strengths,
 )
-from pgmpy_ldbn.learn.comparison import edge_table
+from pgmpy_ldbn.evaluate.comparison import edge_table
 
 TOP, LONGEST = 100, 250
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from benchmarks.papers.study import DEFAULT, MIT, POOLED, PUBLISHED
-from pgmpy_ldbn.model.gate import LABELS
+from pgmpy_ldbn.core.gate import LABELS
 
 COLOURS = {PUBLISHED: "#0072b2", DEFAULT: "#d55e00", POOLED: "#009e73", MIT: "#cc79a7"}
 _DASHES = ("-", "--", ":", "-.")

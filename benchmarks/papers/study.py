@@ -19,8 +19,8 @@ from pgmpy_ldbn import (
     MITEstimator,
     precision_recall,
 )
-from pgmpy_ldbn.learn.comparison import Network
-from pgmpy_ldbn.model.gate import LABELS
+from pgmpy_ldbn.core.gate import LABELS
+from pgmpy_ldbn.evaluate.comparison import Network
 
 STEPS, UNPROTECTED_STEPS = 30, 12
 PARAMETERS = ("epsilon", "rho_plus", "rho_minus", "mu")

@@ -19,11 +19,11 @@ from benchmarks.papers.complete import web_of_45
 from benchmarks.papers.page import Section, rows
 from benchmarks.papers.study import STRONG, Study, simulate, with_parameters
 from pgmpy_ldbn import LabeledDBN, LabeledDBNEstimator, MITEstimator, k_graph
+from pgmpy_ldbn.core.gate import PHASES
 from pgmpy_ldbn.learn.cases import Cases
-from pgmpy_ldbn.learn.contact import Contacts, restore
+from pgmpy_ldbn.learn.published.contacts import Contacts, restore
 from pgmpy_ldbn.learn.restoration.program import Solution
 from pgmpy_ldbn.learn.settings import Settings
-from pgmpy_ldbn.model.gate import PHASES
 
 CAP = 4
 CBC_SECONDS = 10

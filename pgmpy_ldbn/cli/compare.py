@@ -36,8 +36,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> output.Outcome:
     output.check(args)
 
-    from pgmpy_ldbn.cli.tables import as_csv
-    from pgmpy_ldbn.learn.comparison import PAIR, precision_recall, precision_recall_curve
+    from pgmpy_ldbn.cli.side_tables import as_csv
+    from pgmpy_ldbn.evaluate.comparison import PAIR, precision_recall, precision_recall_curve
 
     learned, names = _network(args.learned, "utf-8")
     known, known_names = _network(args.known, args.encoding)
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> output.Outcome:
 
 def _check_names(args: argparse.Namespace, names: set[str], known_names: set[str]) -> None:
     """A name spelt in two ways would lower the scores in silence."""
-    from pgmpy_ldbn.data.names import folded
+    from pgmpy_ldbn.data.parsing.names import folded
 
     spelling = {folded(name): name for name in sorted(names)}
     for name in sorted(known_names - names):
@@ -78,8 +78,8 @@ def _check_names(args: argparse.Namespace, names: set[str], known_names: set[str
 
 def _network(path: Path, encoding: str) -> tuple[pd.DataFrame, set[str]]:
     """Its edges, and its variables. A table knows only those that have an edge."""
-    from pgmpy_ldbn.cli.tables import read_edges
-    from pgmpy_ldbn.data.names import normalised
+    from pgmpy_ldbn.cli.side_tables import read_edges
+    from pgmpy_ldbn.data.parsing.names import normalised
     from pgmpy_ldbn.learn.mit.influence import UNSIGNED
 
     if models.is_saved(path):

@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> output.Outcome:
     import pandas as pd
     from tqdm import tqdm
 
-    from pgmpy_ldbn.cli.tables import as_csv
+    from pgmpy_ldbn.cli.side_tables import as_csv
 
     model = models.read(args)
     for name, _ in args.given or ():
@@ -126,7 +126,7 @@ def _chances(
     """By (name, step). What is imposed now takes the place of what was seen now."""
     import pandas as pd
 
-    from pgmpy_ldbn.inference.interface import LabeledDBNInference
+    from pgmpy_ldbn.inference.queries.interface import LabeledDBNInference
 
     now = -min((step for _, step in visits), default=0)
     names = model.variables + model.covariates

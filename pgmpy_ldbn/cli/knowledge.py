@@ -61,7 +61,7 @@ def read(args: argparse.Namespace, variables: list[str], caps: dict[str, int]) -
 
 
 def _prior(args: argparse.Namespace, fixed: dict[str, Any]) -> GraphPrior | None:
-    from pgmpy_ldbn.cli.tables import read_by_variable
+    from pgmpy_ldbn.cli.side_tables import read_by_variable
     from pgmpy_ldbn.learn.priors import BlockPrior, TrophicPrior
 
     for name, value in fixed.items():
@@ -77,7 +77,7 @@ def _prior(args: argparse.Namespace, fixed: dict[str, Any]) -> GraphPrior | None
 def _knowledge(args: argparse.Namespace, variables: list[str], caps: dict[str, int]) -> Knowledge:
     from pgmpy.causal_discovery import ExpertKnowledge
 
-    from pgmpy_ldbn.cli.tables import read_by_variable, read_edges
+    from pgmpy_ldbn.cli.side_tables import read_by_variable, read_edges
     from pgmpy_ldbn.learn.knowledge import Knowledge, KnownEdge
 
     def edges(path: Path | None) -> list[tuple[Any, ...]]:
@@ -99,7 +99,7 @@ def _knowledge(args: argparse.Namespace, variables: list[str], caps: dict[str, i
 
 def _constraints(path: Path, encoding: str) -> list[EdgeConstraint]:
     """Rows that agree in everything but the source, label and weight are one constraint."""
-    from pgmpy_ldbn.cli.tables import read_constraints
+    from pgmpy_ldbn.cli.side_tables import read_constraints
     from pgmpy_ldbn.learn.knowledge import EdgeConstraint
 
     table, shared = read_constraints(path, encoding), ["target", "at_least", "at_most", "phase"]

@@ -57,9 +57,9 @@ def _one_model(
     args: argparse.Namespace, estimator: Any, options: dict[str, Any]
 ) -> tuple[str, dict[str, str]]:
     from pgmpy_ldbn.cli import wording
-    from pgmpy_ldbn.cli.tables import as_csv
-    from pgmpy_ldbn.learn.false_discoveries import select_edges
-    from pgmpy_ldbn.learn.skill import forecast_skill
+    from pgmpy_ldbn.cli.side_tables import as_csv
+    from pgmpy_ldbn.evaluate.false_discoveries import select_edges
+    from pgmpy_ldbn.evaluate.skill import forecast_skill
 
     # First, so that a survey too short to split is refused before the longer work.
     skill = forecast_skill(estimator, args.hold_out, **options) if args.hold_out else None
@@ -91,8 +91,8 @@ def _consensus(
     from joblib import parallel_config
 
     from pgmpy_ldbn.cli import wording
-    from pgmpy_ldbn.cli.tables import as_csv
-    from pgmpy_ldbn.learn.consensus import Consensus
+    from pgmpy_ldbn.cli.side_tables import as_csv
+    from pgmpy_ldbn.evaluate.consensus import Consensus
 
     with parallel_config("threading"):  # worker processes would outlive an interruption
         consensus = Consensus.by_site(estimator, **options)

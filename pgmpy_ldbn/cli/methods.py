@@ -83,7 +83,7 @@ def check(args: argparse.Namespace) -> None:
 
 def read(args: argparse.Namespace, variables: list[str]) -> dict[str, Any]:
     """The arguments of the method's `estimate`."""
-    from pgmpy_ldbn.model.gate import Response
+    from pgmpy_ldbn.core.gate import Response
 
     caps = dict(args.max_indegree or ())
     options = {

@@ -32,7 +32,7 @@ def is_saved(path: Path) -> bool:
 
 
 def load_model(path: Path, encoding: str) -> LabeledDBN:
-    from pgmpy_ldbn.cli.tables import read_edges
+    from pgmpy_ldbn.cli.side_tables import read_edges
     from pgmpy_ldbn.model.network import LabeledDBN
 
     if is_saved(path):

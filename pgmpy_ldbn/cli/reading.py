@@ -103,11 +103,11 @@ def _wide_table(args: argparse.Namespace) -> tuple[pd.DataFrame, list[str]]:
     """The table, and the columns that are still to be excluded."""
     _check_together(args)
 
-    from pgmpy_ldbn.cli.tables import plain_name, read_side_table
-    from pgmpy_ldbn.data.columns import Columns
+    from pgmpy_ldbn.cli.side_tables import plain_name, read_side_table
     from pgmpy_ldbn.data.files import read_table
-    from pgmpy_ldbn.data.joins import join_covariates
-    from pgmpy_ldbn.data.reshape import from_long, from_samples
+    from pgmpy_ldbn.data.parsing.columns import Columns
+    from pgmpy_ldbn.data.reshaping.joins import join_covariates
+    from pgmpy_ldbn.data.reshaping.records import from_long, from_samples
 
     table = read_table(args.file, **{name: getattr(args, name) for name in FILE_ARGUMENTS})
     table, excluded = table.rename(columns=plain_name), args.exclude or []

@@ -29,9 +29,9 @@ def run(args: argparse.Namespace) -> output.Outcome:
 
     import numpy as np
 
-    from pgmpy_ldbn.cli.tables import as_csv
+    from pgmpy_ldbn.cli.side_tables import as_csv
     from pgmpy_ldbn.data.limits import check_size
-    from pgmpy_ldbn.learn.power import simulate_survey
+    from pgmpy_ldbn.evaluate.power import simulate_survey
 
     model = models.read(args)
     if args.at_site is not None:

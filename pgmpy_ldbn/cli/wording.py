@@ -3,12 +3,12 @@
 import pandas as pd
 
 from pgmpy_ldbn.data.survey import Survey
-from pgmpy_ldbn.learn.false_discoveries import expected_false_edges
+from pgmpy_ldbn.evaluate.false_discoveries import expected_false_edges
+from pgmpy_ldbn.evaluate.skill import ForecastSkill
 from pgmpy_ldbn.learn.mit.influence import LEGEND, UNSIGNED
 from pgmpy_ldbn.learn.mit.network import MITNetwork
-from pgmpy_ldbn.learn.skill import ForecastSkill
 from pgmpy_ldbn.model.network import LabeledDBN
-from pgmpy_ldbn.model.summary import (
+from pgmpy_ldbn.report.summary import (
     describe_convergence,
     describe_edges,
     describe_intake,

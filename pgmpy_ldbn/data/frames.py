@@ -7,17 +7,23 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._arrays import Bools, Ints
-from pgmpy_ldbn.data.columns import Columns
-from pgmpy_ldbn.data.covariates import read_covariates
-from pgmpy_ldbn.data.forms import Data, tidy
 from pgmpy_ldbn.data.groups import count_visits, first_repeat
 from pgmpy_ldbn.data.limits import check_variables
-from pgmpy_ldbn.data.names import blanks, folded, name_codes, row_names, unambiguous_name_codes
-from pgmpy_ldbn.data.numerals import refuse_doubtful_points
+from pgmpy_ldbn.data.parsing.columns import Columns
+from pgmpy_ldbn.data.parsing.covariates import read_covariates
+from pgmpy_ldbn.data.parsing.names import (
+    blanks,
+    folded,
+    name_codes,
+    row_names,
+    unambiguous_name_codes,
+)
+from pgmpy_ldbn.data.parsing.numerals import refuse_doubtful_points
+from pgmpy_ldbn.data.parsing.times import count_steps, parse_times
+from pgmpy_ldbn.data.parsing.values import holds_presences, read_states
 from pgmpy_ldbn.data.refusals import shown, where
+from pgmpy_ldbn.data.reshaping.containers import Data, tidy
 from pgmpy_ldbn.data.survey import BLANK, Layout, Survey
-from pgmpy_ldbn.data.times import count_steps, parse_times
-from pgmpy_ldbn.data.values import holds_presences, read_states
 
 _KEY_WORDS = {
     "site": ("plot", "station", "subject", "location"),

@@ -14,12 +14,12 @@ from pgmpy.causal_discovery import ExpertKnowledge
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from pgmpy_ldbn.data.forms import Data
+from pgmpy_ldbn.core.gate import LABELS, Response
+from pgmpy_ldbn.data.reshaping.containers import Data
 from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator
 from pgmpy_ldbn.learn.knowledge import Knowledge
 from pgmpy_ldbn.learn.priors import GraphPrior
-from pgmpy_ldbn.model.gate import LABELS, Response
 
 
 # scikit-learn wants a constructor that names each setting and only stores it: a dataclass's.

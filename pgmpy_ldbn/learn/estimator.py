@@ -9,16 +9,16 @@ from pgmpy import config
 from pgmpy.causal_discovery import ExpertKnowledge
 from tqdm import tqdm
 
-from pgmpy_ldbn.learn.bayesian import learn_bayesian
+from pgmpy_ldbn.core.gate import LABELS, PHASES, Response
+from pgmpy_ldbn.learn.bayesian.method import learn_bayesian
 from pgmpy_ldbn.learn.graphs import ALL_LABELS
 from pgmpy_ldbn.learn.intake import SurveyEstimator
 from pgmpy_ldbn.learn.jobs import workers
 from pgmpy_ldbn.learn.knowledge import Knowledge
 from pgmpy_ldbn.learn.priors import GraphPrior
-from pgmpy_ldbn.learn.published import learn_published
+from pgmpy_ldbn.learn.published.method import learn_published
 from pgmpy_ldbn.learn.restoration.solve import Solver
 from pgmpy_ldbn.learn.settings import Settings, choose, choose_response
-from pgmpy_ldbn.model.gate import LABELS, PHASES, Response
 from pgmpy_ldbn.model.network import LabeledDBN
 
 METHODS = {"bayesian": learn_bayesian, "published": learn_published}

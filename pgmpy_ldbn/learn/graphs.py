@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pgmpy_ldbn._arrays import Ints
-from pgmpy_ldbn.model.gate import LABELS, PHASES
+from pgmpy_ldbn.core.gate import LABELS, PHASES
 from pgmpy_ldbn.model.structure import Edge, LabeledStructure
 
 ALL_LABELS = (*LABELS, "+weak", "-weak")  # in the order of RHO_NAMES

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn._pgmpy import StructureEstimator
-from pgmpy_ldbn.data.forms import Data
 from pgmpy_ldbn.data.frames import read_survey
 from pgmpy_ldbn.data.hints import name_hint
-from pgmpy_ldbn.data.names import as_names
+from pgmpy_ldbn.data.parsing.names import as_names
+from pgmpy_ldbn.data.reshaping.containers import Data
 from pgmpy_ldbn.data.survey import BLANK, CATEGORICAL, Layout, Scale, Survey
 from pgmpy_ldbn.learn.cases import require_transitions
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from pgmpy.causal_discovery import ExpertKnowledge
 
-from pgmpy_ldbn.model.gate import LABELS, PHASES
+from pgmpy_ldbn.core.gate import LABELS, PHASES
 from pgmpy_ldbn.model.structure import name_of
 
 

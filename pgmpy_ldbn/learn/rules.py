@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
+from pgmpy_ldbn.core.gate import LABELS, PHASES
 from pgmpy_ldbn.data.hints import name_hint
 from pgmpy_ldbn.learn.knowledge import Knowledge, KnownEdge
 from pgmpy_ldbn.learn.restoration.program import Constraint, Program
 from pgmpy_ldbn.learn.restoration.solve import solve
-from pgmpy_ldbn.model.gate import LABELS, PHASES
 from pgmpy_ldbn.model.parameters import check_count
 
 

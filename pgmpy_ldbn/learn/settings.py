@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools
-from pgmpy_ldbn.data.names import as_names
+from pgmpy_ldbn.core.gate import LABELS, PHASES, Response
+from pgmpy_ldbn.data.parsing.names import as_names
+from pgmpy_ldbn.learn.bayesian.run import FEWEST_SWEEPS
 from pgmpy_ldbn.learn.knowledge import Knowledge
 from pgmpy_ldbn.learn.priors import GraphPrior
 from pgmpy_ldbn.learn.restoration.solve import Solver
 from pgmpy_ldbn.learn.rules import Rules
-from pgmpy_ldbn.learn.sampler.run import FEWEST_SWEEPS
-from pgmpy_ldbn.model.gate import LABELS, PHASES, Response
 from pgmpy_ldbn.model.parameters import check_count
 
 RESPONSES = {"auto": None, "gate": Response(), "logistic": Response(join="logistic")}

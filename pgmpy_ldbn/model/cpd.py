@@ -10,8 +10,8 @@ import numpy as np
 from pgmpy.factors.discrete import TabularCPD
 
 from pgmpy_ldbn._arrays import Floats
-from pgmpy_ldbn.model.dynamics import Dynamics, tabulate
-from pgmpy_ldbn.model.gate import Gate, Response
+from pgmpy_ldbn.core.dynamics import Dynamics, tabulate
+from pgmpy_ldbn.core.gate import Gate, Response
 from pgmpy_ldbn.model.parameters import Parameters, check_probability
 
 MAX_TABLE_PARENTS = 24

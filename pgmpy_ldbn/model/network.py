@@ -15,18 +15,18 @@ import pandas as pd
 from pgmpy.factors.discrete import TabularCPD
 
 from pgmpy_ldbn._arrays import Floats
-from pgmpy_ldbn.data.forms import Data, tidy
+from pgmpy_ldbn.core.gate import PHASES, Response, shift_leak
 from pgmpy_ldbn.data.frames import read_survey
 from pgmpy_ldbn.data.hints import name_hint
-from pgmpy_ldbn.data.names import as_names
+from pgmpy_ldbn.data.parsing.names import as_names
+from pgmpy_ldbn.data.reshaping.containers import Data, tidy
 from pgmpy_ldbn.data.survey import Layout, Survey
-from pgmpy_ldbn.model import saving, simulation, tables
-from pgmpy_ldbn.model.forecast import Forecaster
-from pgmpy_ldbn.model.gate import PHASES, Response, shift_leak
+from pgmpy_ldbn.inference.series.predictions import Forecaster
+from pgmpy_ldbn.model import edge_tables, nodes, saving
+from pgmpy_ldbn.model.gated import GatedStructure
 from pgmpy_ldbn.model.parameters import Key, Parameters
 from pgmpy_ldbn.model.record import LearningRecord
-from pgmpy_ldbn.model.summary import describe
-from pgmpy_ldbn.model.tabular import GatedStructure
+from pgmpy_ldbn.report.summary import describe
 
 
 class LabeledDBN(GatedStructure):
@@ -92,11 +92,11 @@ class LabeledDBN(GatedStructure):
 
     def labeled_edges(self) -> pd.DataFrame:
         """The graph: source, target, label ("+" or "-"), phase and probability."""
-        return tables.chosen_edges(self.all_edges(), self.learning_)
+        return edge_tables.chosen_edges(self.all_edges(), self.learning_)
 
     def edge_probabilities(self) -> pd.DataFrame:
         """The columns of `labeled_edges`, for every edge that the graph could have."""
-        return tables.candidate_edges(self.variables, self.all_edges(), self.learning_)
+        return edge_tables.candidate_edges(self.variables, self.all_edges(), self.learning_)
 
     def summary(self) -> str:
         """What was read, the edges, the parameters and the diagnostics, as text to print."""
@@ -108,7 +108,7 @@ class LabeledDBN(GatedStructure):
         A continuous covariate's slope is for one standard deviation, and a level's is its
         difference from the mean over all rows.
         """
-        return tables.covariate_effects(self.variables, self.parameter_table(), self.learning_)
+        return edge_tables.covariate_effects(self.variables, self.parameter_table(), self.learning_)
 
     def at_site(self, site: Any) -> Self:
         """A copy whose CPDs are those of one surveyed site, and not of the typical one."""
@@ -152,7 +152,7 @@ class LabeledDBN(GatedStructure):
 
     def fit(self, data: Data, estimator: Any = None) -> Self:
         """Estimate the parameters for the present graph, with `LabeledParameterEstimator`."""
-        from pgmpy_ldbn.learn.parameters import LabeledParameterEstimator
+        from pgmpy_ldbn.learn.fitting.estimator import LabeledParameterEstimator
 
         if estimator is None or estimator in ("MLE", "mle"):
             estimator = LabeledParameterEstimator()
@@ -241,22 +241,22 @@ class LabeledDBN(GatedStructure):
             "tidy" has a row per site and time. The others are pgmpy's; its "numpy3d" is
             [site, variable, time], so swap the last two axes before learning from it.
         """
-        from pgmpy_ldbn.inference.scenario import Scenario
-        from pgmpy_ldbn.inference.solver import Solver
+        from pgmpy_ldbn.inference.queries.scenario import Scenario
+        from pgmpy_ldbn.inference.queries.solver import Solver
 
         if n_samples < 1 or n_time_slices < 1:
             raise ValueError(
                 f"n_samples and n_time_slices must be at least 1; got {n_samples}, {n_time_slices}."
             )
         scenario = Scenario.of(self, n_time_slices)
-        scenario = scenario.forcing(simulation.node_chances(do, virtual_intervention))
-        scenario = scenario.observing(simulation.node_chances(evidence, virtual_evidence))
+        scenario = scenario.forcing(nodes.node_chances(do, virtual_intervention))
+        scenario = scenario.observing(nodes.node_chances(evidence, virtual_evidence))
         solver = Solver(np.random.default_rng(seed))
         paths, names = solver.draw(scenario, n_samples), scenario.names
         solver.report()
         hidden = set() if include_latents else {node.node for node in self.latents}
         shown = [i for i, name in enumerate(names) if name not in hidden]
-        return simulation.format_paths(paths[:, :, shown], [names[i] for i in shown], return_format)
+        return nodes.format_paths(paths[:, :, shown], [names[i] for i in shown], return_format)
 
     def to_networkx(self) -> nx.MultiDiGraph:
         """The graph over the variables. Its edges carry the columns of `labeled_edges`."""

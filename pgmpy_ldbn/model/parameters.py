@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pgmpy_ldbn.model.gate import PHASES
+from pgmpy_ldbn.core.gate import PHASES
 
 RHO_NAMES = ("rho_plus", "rho_minus", "rho_plus_weak", "rho_minus_weak")
 MULTIPLIER_NAMES = ("multiplier_0", "multiplier_1")
@@ -96,11 +96,11 @@ class Parameters:
             {key: self.intervals[key] for key in keys if key in self.intervals},
         )
 
-    def source(self, place: Key, fed: bool = False) -> Key | float | None:
+    def source(self, place: Key, has_helper: bool = False) -> Key | float | None:
         """The parameter or the constant that fills a place in a gate, if there is one.
 
         With an `epsilon` the leaks follow the papers: it is the leak of its own phase. In the other
-        the leak is 0, except that a variable which is not `fed` (has no `+` parent) survives.
+        the leak is 0, except that a variable which is not `has_helper` (has no `+` parent) survives.
         """
         places = list(place.widenings())
         if place.parameter == "multiplier_0":
@@ -111,11 +111,11 @@ class Parameters:
             if key in self.values:
                 return key
         if place.parameter == "leak" and self.spontaneous_phase:
-            return float(not fed and place.phase == "survival")
+            return float(not has_helper and place.phase == "survival")
         return _NEUTRAL.get(place.parameter)
 
-    def value(self, place: Key, fed: bool = False) -> float:
-        source = self.source(place, fed)
+    def value(self, place: Key, has_helper: bool = False) -> float:
+        source = self.source(place, has_helper)
         if source is None:
             name = place.phase if place.parameter == "leak" else place.parameter
             raise ValueError(

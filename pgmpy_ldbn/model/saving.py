@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from pgmpy_ldbn.core.context.history import HISTORY
+from pgmpy_ldbn.core.dynamics import Dynamics
+from pgmpy_ldbn.core.gate import Response
 from pgmpy_ldbn.data.files import write_atomically
 from pgmpy_ldbn.data.survey import Layout, Scale
-from pgmpy_ldbn.model.dynamics import Dynamics
-from pgmpy_ldbn.model.filtering import Draw
-from pgmpy_ldbn.model.forecast import Forecaster
-from pgmpy_ldbn.model.gate import Response
-from pgmpy_ldbn.model.history import HISTORY
+from pgmpy_ldbn.inference.series.filtering import Draw
+from pgmpy_ldbn.inference.series.predictions import Forecaster
 from pgmpy_ldbn.model.parameters import Key, Parameters
 from pgmpy_ldbn.model.record import Convergence, Effects, Intake, LearningRecord, SiteContexts
 

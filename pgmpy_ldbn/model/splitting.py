@@ -11,8 +11,8 @@ import numpy as np
 from pgmpy.factors.discrete import TabularCPD
 from pgmpy.models.DynamicBayesianNetwork import DynamicNode
 
+from pgmpy_ldbn.core.gate import LABELS, PHASES, Gate, Response
 from pgmpy_ldbn.model.cpd import LabeledCPD
-from pgmpy_ldbn.model.gate import LABELS, PHASES, Gate, Response
 
 MAX_COUNT_COLUMNS = 2**18
 

@@ -11,9 +11,9 @@ from pgmpy.base import DAG
 from pgmpy.models import DynamicBayesianNetwork
 from pgmpy.models.DynamicBayesianNetwork import DynamicNode
 
+from pgmpy_ldbn.core.gate import LABELS, PHASES
 from pgmpy_ldbn.data.hints import name_hint
-from pgmpy_ldbn.data.names import as_names
-from pgmpy_ldbn.model.gate import LABELS, PHASES
+from pgmpy_ldbn.data.parsing.names import as_names
 from pgmpy_ldbn.model.parameters import RHO_NAMES, Key, check_probability
 
 STRENGTHS = ("strong", "weak")

@@ -9,8 +9,8 @@ import networkx as nx
 import pandas as pd
 
 from pgmpy_ldbn.data.files import write_atomically
-from pgmpy_ldbn.learn.comparison import Network
-from pgmpy_ldbn.report.style import SIGN_COLOURS, line_width
+from pgmpy_ldbn.evaluate.comparison import Network
+from pgmpy_ldbn.report.plots.style import SIGN_COLOURS, line_width
 
 _DOT_LOOKS = {"+": ("normal", "solid"), "-": ("tee", "dashed"), "?": ("dot", "dotted")}
 # In a label, Graphviz reads both backslash escapes and HTML entities.

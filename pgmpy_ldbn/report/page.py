@@ -11,16 +11,16 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pgmpy_ldbn.data.files import write_atomically
-from pgmpy_ldbn.data.forms import Data
+from pgmpy_ldbn.data.reshaping.containers import Data
 from pgmpy_ldbn.data.survey import Survey
-from pgmpy_ldbn.learn.false_discoveries import expected_false_edges
+from pgmpy_ldbn.evaluate.false_discoveries import expected_false_edges
 from pgmpy_ldbn.learn.mit.network import MITNetwork
 from pgmpy_ldbn.model.network import LabeledDBN
-from pgmpy_ldbn.model.summary import describe_convergence, describe_links, describe_response
-from pgmpy_ldbn.report.edges import has_probabilities, record_of
 from pgmpy_ldbn.report.pictures import convergence_picture, network_picture, survey_picture
-from pgmpy_ldbn.report.placement import Levels
-from pgmpy_ldbn.report.style import SIGN_WORDS
+from pgmpy_ldbn.report.plots.edges import has_probabilities, record_of
+from pgmpy_ldbn.report.plots.placement import Levels
+from pgmpy_ldbn.report.plots.style import SIGN_WORDS
+from pgmpy_ldbn.report.summary import describe_convergence, describe_links, describe_response
 
 Model = LabeledDBN | MITNetwork
 

@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmpy_ldbn.data.forms import Data
+from pgmpy_ldbn.data.reshaping.containers import Data
 from pgmpy_ldbn.data.survey import Survey
-from pgmpy_ldbn.learn.comparison import Network
+from pgmpy_ldbn.evaluate.comparison import Network
 from pgmpy_ldbn.model.record import Intake
-from pgmpy_ldbn.report.convergence import plot_convergence
-from pgmpy_ldbn.report.edges import among, linked, record_of, weighted_edges
-from pgmpy_ldbn.report.matrix import plot_edge_probabilities
-from pgmpy_ldbn.report.network import plot_network
-from pgmpy_ldbn.report.placement import Levels
-from pgmpy_ldbn.report.style import as_image
-from pgmpy_ldbn.report.survey import as_survey, plot_survey
+from pgmpy_ldbn.report.plots.convergence import plot_convergence
+from pgmpy_ldbn.report.plots.edges import among, linked, record_of, weighted_edges
+from pgmpy_ldbn.report.plots.matrix import plot_edge_probabilities
+from pgmpy_ldbn.report.plots.network import plot_network
+from pgmpy_ldbn.report.plots.placement import Levels
+from pgmpy_ldbn.report.plots.style import as_image
+from pgmpy_ldbn.report.plots.survey import as_survey, plot_survey
 
 MOST_VARIABLES, MOST_SITES, MOST_STEPS = 50, 40, 900
 MOST_ARROWS = 120  # more are a tangle, and go into a matrix

@@ -17,7 +17,7 @@ from pgmpy_ldbn import (
     TrophicPrior,
 )
 from pgmpy_ldbn.cli import wording
-from pgmpy_ldbn.learn.false_discoveries import select_edges
+from pgmpy_ldbn.evaluate.false_discoveries import select_edges
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LEARN = "learn survey.csv --covariate protected"

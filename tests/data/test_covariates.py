@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pgmpy_ldbn.data.frames import read_survey
-from pgmpy_ldbn.data.joins import join_covariates
+from pgmpy_ldbn.data.reshaping.joins import join_covariates
 from pgmpy_ldbn.data.survey import BLANK, CATEGORICAL, Layout, Scale
 
 PLOTS = pd.DataFrame(

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from pgmpy_ldbn import LabeledDBN, LabeledDBNEstimator
-from pgmpy_ldbn.data.forms import tidy
 from pgmpy_ldbn.data.frames import read_survey
-from pgmpy_ldbn.data.reshape import from_long, from_samples
+from pgmpy_ldbn.data.reshaping.containers import tidy
+from pgmpy_ldbn.data.reshaping.records import from_long, from_samples
 from pgmpy_ldbn.data.survey import BLANK, Layout, Scale
 
 CUBES = arrays(

@@ -6,7 +6,7 @@ from scipy.special import expit
 from webs import chain_web, random_model
 
 from pgmpy_ldbn import LabeledDBN, LabeledDBNInference
-from pgmpy_ldbn.inference.solver import ApproximationWarning
+from pgmpy_ldbn.inference.queries.solver import ApproximationWarning
 
 RATES = {"rho_plus": 0.1, "rho_minus": 0.05, "appearance": 0.2, "survival": 0.4}
 

@@ -92,7 +92,7 @@ def test_of_two_identical_sources_one_is_kept(solver):
 
 @pytest.mark.parametrize(("limit", "last"), [(60, 60), (299, 140), (3000, 2540)])
 def test_a_run_that_never_settles_ends_within_max_sweeps(monkeypatch, limit, last):
-    monkeypatch.setattr("pgmpy_ldbn.learn.sampler.run.MAX_ERROR", -1)
+    monkeypatch.setattr("pgmpy_ldbn.learn.bayesian.run.MAX_ERROR", -1)
     stage = learn(survey_of(chain_web(), 1, 10), max_sweeps=limit).learning_.convergence[-1]
     assert (stage.sweeps, stage.converged) == (last, False)
 

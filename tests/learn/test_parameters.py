@@ -24,7 +24,7 @@ def test_the_likelihood_is_the_models_score_and_its_gradient_is_right(response):
     model = random_model(1, response=response)
     data = survey_of(model, 5, 20)
     cases = Cases.observed(model.read(data))
-    design = Design(model, model.variables, cases, lambda place, fed: place)
+    design = Design(model, model.variables, cases, lambda place, has_helper: place)
     x = np.random.default_rng(0).normal(size=len(design.numbers))
     values = {}
     for key, number in design.numbers.items():

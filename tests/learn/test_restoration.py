@@ -3,10 +3,10 @@ from itertools import product
 import numpy as np
 import pytest
 
+from pgmpy_ldbn.core.gate import AND, OR, gate
 from pgmpy_ldbn.learn.restoration import branching
 from pgmpy_ldbn.learn.restoration.program import Constraint, Program
 from pgmpy_ldbn.learn.restoration.solve import Solver, solve
-from pgmpy_ldbn.model.gate import AND, OR, gate
 
 
 def random_program(seed, constrained=False):

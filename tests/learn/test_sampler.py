@@ -10,17 +10,18 @@ from scipy.stats import beta, binom, norm
 from webs import chain_web, survey_of
 
 from pgmpy_ldbn import EdgeConstraint, Knowledge, LabeledDBN
+from pgmpy_ldbn.core.gate import AND, LOGISTIC, PHASES
 from pgmpy_ldbn.data.frames import read_survey
 from pgmpy_ldbn.data.survey import Layout
-from pgmpy_ldbn.learn.sampler import changes, context, dyads, leaks, parent_counts, shared, tiers
-from pgmpy_ldbn.learn.sampler.chain import Chain
-from pgmpy_ldbn.learn.sampler.edges import move_edges
-from pgmpy_ldbn.learn.sampler.hidden import move_hidden
-from pgmpy_ldbn.learn.sampler.problem import Problem
-from pgmpy_ldbn.learn.sampler.state import LEVEL_LOG_ODDS, PATTERN_STRIDE, STRIDES, level_leaks
-from pgmpy_ldbn.learn.sampler.strengths import move_strengths
+from pgmpy_ldbn.learn.bayesian import dyads
+from pgmpy_ldbn.learn.bayesian.chain import Chain
+from pgmpy_ldbn.learn.bayesian.moves import changes, context, leaks, parent_counts, shared, trophic
+from pgmpy_ldbn.learn.bayesian.moves.edges import move_edges
+from pgmpy_ldbn.learn.bayesian.moves.hidden import move_hidden
+from pgmpy_ldbn.learn.bayesian.moves.strengths import move_strengths
+from pgmpy_ldbn.learn.bayesian.problem import Problem
+from pgmpy_ldbn.learn.bayesian.state import GRID_LOG_ODDS, PATTERN_STRIDE, STRIDES, grid_leaks
 from pgmpy_ldbn.learn.settings import Settings
-from pgmpy_ldbn.model.gate import AND, LOGISTIC, PHASES
 
 SHARE = np.array([0, 0.3, 0, 0.7])  # of weak and strong edges
 
@@ -33,7 +34,7 @@ def start_chain(data, covariates=(), cap=21, knowledge=None, parameters=None, jo
 
 
 def offsets(chain, states):
-    """[variable, transition]: the context in levels, worked out afresh."""
+    """[variable, transition]: the context in points, worked out afresh."""
     before, factors, history = states[chain.cells.starts].T, chain.factors, chain.history
     total = factors.loadings.T @ np.take_along_axis(factors.scores, factors.group, axis=1)
     for slope, feature, centre in zip(
@@ -44,12 +45,12 @@ def offsets(chain, states):
 
 
 def fit(chain, states, phase, target, labels, leak, gate=None, units=None):
-    """The log-likelihood of one target in one phase, for each of the leak levels `leak`."""
+    """The log-likelihood of one target in one phase, for each of the leak points `leak`."""
     starts = chain.cells.starts
     before, outcome = states[starts], states[starts + 1, target]
     rho_plus, rho_minus, m = chain.likelihood.shared[phase] if gate is None else gate
-    level = np.floor(np.reshape(leak, (-1, 1)) + 0.5 + offsets(chain, states)[target])
-    own = expit(LEVEL_LOG_ODDS[level.clip(0, 95).astype(int)])
+    point = np.floor(np.reshape(leak, (-1, 1)) + 0.5 + offsets(chain, states)[target])
+    own = expit(GRID_LOG_ODDS[point.clip(0, 95).astype(int)])
     units = chain.graph.units[phase, target] if units is None else np.array(units)
     plus, minus = (before @ ((np.array(labels) == label) * units / 3) for label in (1, 2))
     chance = m * (1 - (1 - own) * (1 - rho_plus) ** plus) * (1 - rho_minus) ** minus
@@ -111,8 +112,8 @@ def exact_edge_probabilities(chain, obeys):
                     terms.append(by_leak + prior + np.log(SHARE[list(units)]).sum())
                 odds = chain.graph.next_parent[phase, : np.count_nonzero(parents)].prod()
                 for source in np.flatnonzero(np.equal(parents, 1)) if phase else ():
-                    odds *= chain.graph.climb[
-                        int(chain.graph.tier[source] < chain.graph.tier[target])
+                    odds *= chain.graph.order_odds[
+                        int(chain.graph.level[source] < chain.graph.level[target])
                     ]
                 evidence[parents] = logsumexp(terms) + np.log(odds)
         weight += evidence[tuple(labels[phase, target])]
@@ -144,8 +145,8 @@ def obeys_known(phase, target, parents):
 )
 def test_edge_probabilities_match_the_enumerated_posterior(options, obeys):
     chain = start_chain(survey_of(chain_web(), 2, 15, seed=3).drop(columns="crab"), **options)
-    chain.graph.leak_prior[:] = norm.logpdf(LEVEL_LOG_ODDS, [[1], [-1]], 2) - np.log(6)
-    chain.graph.next_parent[:, :2], chain.graph.climb[:] = [[3, 2], [4, 0.5]], (0.6, 1.8)
+    chain.graph.leak_prior[:] = norm.logpdf(GRID_LOG_ODDS, [[1], [-1]], 2) - np.log(6)
+    chain.graph.next_parent[:, :2], chain.graph.order_odds[:] = [[3, 2], [4, 0.5]], (0.6, 1.8)
     arguments = chain.likelihood, chain.cells, chain.graph, chain.problem.graph_rules, chain.scratch
     for _ in range(100_000):
         chain.graph.share[:] = SHARE
@@ -252,21 +253,21 @@ def test_the_leak_prior_is_the_posterior_mixture_of_its_shapes(warm_chain):
     assert np.mean(draws, axis=0) == pytest.approx(exact, abs=0.005)
 
 
-def test_tiers_match_the_enumerated_posterior(warm_chain):
+def test_trophic_levels_match_the_enumerated_posterior(warm_chain):
     graph, edges = warm_chain.graph, [(0, 1), (1, 2), (0, 2), (0, 3)]
     graph.labels[:] = 0
     for source, target in edges:
         graph.labels[1, target, source] = 1
     states, weights = [], []
-    for discount, *tier in product(tiers.DISCOUNTS, *[range(tiers.TIERS)] * 4):
-        factor = np.where(np.less.outer(tier, tier), 1, discount) * (1 - np.eye(4))
-        prior = tiers.NO_ORDER_ODDS if discount == 1 else 1
+    for discount, *level in product(trophic.DISCOUNTS, *[range(trophic.LEVELS)] * 4):
+        factor = np.where(np.less.outer(level, level), 1, discount) * (1 - np.eye(4))
+        prior = trophic.NO_ORDER_ODDS if discount == 1 else 1
         weights.append(prior * np.prod([factor[edge] / factor.sum() for edge in edges]))
-        states.append([discount, *tier])
+        states.append([discount, *level])
     draws = []
     for _ in range(20_000):
-        tiers.move_tiers(warm_chain.rng, graph)
-        draws.append([graph.climb[0] / graph.climb[1], *graph.tier])
+        trophic.move_trophic_levels(warm_chain.rng, graph)
+        draws.append([graph.order_odds[0] / graph.order_odds[1], *graph.level])
     assert np.mean(draws, axis=0) == pytest.approx(np.average(states, 0, weights), abs=0.03)
 
 
@@ -287,7 +288,7 @@ def test_the_fit_of_a_record_sums_over_the_state_that_it_hides():
     chain = start_chain(survey_of(chain_web(), 2, 20), parameters={"detection": 0.6})
     chain.sweep(30)
     starts, cells = chain.cells.starts, chain.cells
-    of_guess = np.exp(chain.likelihood.table[cells.slot, cells.level.clip(0, 95).astype(int)])
+    of_guess = np.exp(chain.likelihood.table[cells.slot, cells.point.clip(0, 95).astype(int)])
     guess, seen = states_of(chain)[starts + 1].T, chain.problem.survey.states[starts + 1].T
     assert (guess != seen).any()
     found = 0.6 * np.where(guess, of_guess, 1 - of_guess)
@@ -305,9 +306,9 @@ def test_the_running_arrays_stay_true_to_the_state():
     before, after = states[chain.cells.starts].T, states[chain.cells.starts + 1].T
     parents = np.where(before, *((np.array(STRIDES)[graph.labels] * graph.units)[::-1] @ before))
     slots = (before * len(problem.patterns) + problem.pattern) * PATTERN_STRIDE + parents + after
-    level = np.take_along_axis(graph.leak.T, before, axis=1) + 0.5 + offsets(chain, states)
+    point = np.take_along_axis(graph.leak.T, before, axis=1) + 0.5 + offsets(chain, states)
     assert (chain.cells.slot == slots).all()
-    assert chain.cells.level == pytest.approx(level, abs=0.01)
+    assert chain.cells.point == pytest.approx(point, abs=0.01)
     assert (graph.dyad == problem.dyads.codes(graph.labels)).all()
     assert graph.frequency == pytest.approx(
         problem.dyads.counts(graph.dyad, AND) * problem.dyads.share
@@ -315,8 +316,8 @@ def test_the_running_arrays_stay_true_to_the_state():
 
 
 def test_the_grid_of_leaks_reaches_as_far_as_a_long_survey_can_tell():
-    assert level_leaks(300) == pytest.approx(expit(LEVEL_LOG_ODDS))
-    assert 10**6 * np.log(level_leaks(10**6)[-1]) == pytest.approx(-1)
+    assert grid_leaks(300) == pytest.approx(expit(GRID_LOG_ODDS))
+    assert 10**6 * np.log(grid_leaks(10**6)[-1]) == pytest.approx(-1)
 
 
 def test_a_crowd_of_helpers_gives_way_to_a_certain_leak():
@@ -325,7 +326,7 @@ def test_a_crowd_of_helpers_gives_way_to_a_certain_leak():
     chain.escape_traps()
     assert chain.graph.labels.sum() == 6  # required edges stay
     chain.graph.leak[1, 6] -= 60
-    chain.cells.level[6] -= 60
+    chain.cells.point[6] -= 60
     chain.problem.graph_rules.allowed[:, :, 0] = True
     chain.escape_traps()
     assert not chain.graph.labels.any()

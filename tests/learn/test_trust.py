@@ -7,9 +7,9 @@ from sklearn.metrics import log_loss
 from webs import chain_web, survey_of
 
 from pgmpy_ldbn import Knowledge, LabeledDBN, LabeledDBNEstimator
-from pgmpy_ldbn.learn.false_discoveries import expected_false_edges, select_edges
-from pgmpy_ldbn.learn.power import power_analysis
-from pgmpy_ldbn.learn.skill import forecast_skill
+from pgmpy_ldbn.evaluate.false_discoveries import expected_false_edges, select_edges
+from pgmpy_ldbn.evaluate.power import power_analysis
+from pgmpy_ldbn.evaluate.skill import forecast_skill
 
 QUIET = {"n_jobs": 1, "show_progress": False}
 NAMES = chain_web().variables

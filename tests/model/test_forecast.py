@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from scipy.special import logit
 from webs import chain_web, formula, random_model, survey_of
 
+from pgmpy_ldbn.core.context.history import history_features
 from pgmpy_ldbn.data.frames import read_survey
 from pgmpy_ldbn.data.survey import Layout
-from pgmpy_ldbn.model.history import history_features
 
 
 @given(st.integers(0, 10**6))

@@ -21,8 +21,8 @@ from pgmpy_ldbn import (
     plot_precision_recall,
     plot_survey,
 )
-from pgmpy_ldbn.report.names import shortened
-from pgmpy_ldbn.report.routing import route
+from pgmpy_ldbn.report.plots.names import shortened
+from pgmpy_ldbn.report.plots.routing import route
 
 LEVELS = {"kelp": 0, "urchin": 1, "crab": 1, "otter": 2}
 FORECAST = pd.DataFrame({"a": [0.0, 0.5, 1.0]})

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints, distinct_rows
+from pgmpy_ldbn.core.gate import PHASES
 from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.cases import Cases
 from pgmpy_ldbn.learn.fitting.likelihood import (
@@ -20,9 +21,8 @@ from pgmpy_ldbn.learn.fitting.likelihood import (
     MULTIPLIER,
     GateLikelihood,
 )
-from pgmpy_ldbn.model.gate import PHASES
+from pgmpy_ldbn.model.gated import GatedStructure
 from pgmpy_ldbn.model.parameters import MULTIPLIER_NAMES, Key
-from pgmpy_ldbn.model.tabular import GatedStructure
 
 CONTEXT_GRID = 0.125  # log odds; cases whose contexts round alike share a row
 
@@ -30,7 +30,7 @@ Source = Callable[[Key, bool], Key | float]
 
 
 class Design:
-    """`source(place, fed)` gives the parameter or the constant that fills a place in a gate.
+    """`source(place, has_helper)` gives the parameter or the constant that fills a place in a gate.
 
     A case with a blank is left out for the variables that read that blank, and only for those.
     """
@@ -84,8 +84,8 @@ class Design:
         everywhere = np.ones(len(first), bool)
 
         def source(place: Key | float) -> Key | float:
-            fed = any(edge.label == "+" for edge in edges)
-            return self._source(place, fed) if isinstance(place, Key) else place
+            has_helper = any(edge.label == "+" for edge in edges)
+            return self._source(place, has_helper) if isinstance(place, Key) else place
 
         self._add(everywhere, LEAK, source(Key("leak", phase, name)), ITSELF)
         self._add(everywhere, MULTIPLIER, source(Key("ceiling", phase)), LOG_SUCCESS)

@@ -6,13 +6,13 @@ import numpy as np
 from scipy.special import expit, logit
 
 from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn.core.gate import PHASES
 from pgmpy_ldbn.data.survey import BLANK, Survey, share_present
 from pgmpy_ldbn.learn.cases import Cases
 from pgmpy_ldbn.learn.fitting.design import Design
 from pgmpy_ldbn.learn.fitting.likelihood import Prior, maximise
-from pgmpy_ldbn.model.gate import PHASES
+from pgmpy_ldbn.model.gated import GatedStructure
 from pgmpy_ldbn.model.parameters import MULTIPLIER_NAMES, RHO_NAMES, Key, Parameters
-from pgmpy_ldbn.model.tabular import GatedStructure
 
 SLOPE_SD = 0.5
 _Z_95 = 1.96
@@ -32,7 +32,7 @@ def estimate_gates(
     """
     covariates = model.covariates
 
-    def source(place: Key, fed: bool) -> Key | float:
+    def source(place: Key, has_helper: bool) -> Key | float:
         given = fixed.source(place)
         if isinstance(given, Key):
             return given

@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
-from pgmpy_ldbn.model.gate import gate
+from pgmpy_ldbn.core.gate import gate
 
 LEAK, HELP, HARM, MULTIPLIER = range(4)  # the gate's inputs
 ITSELF, LOG_SUCCESS, LOG_FAILURE = range(3)  # a parameter's terms

@@ -15,10 +15,10 @@ from pgmpy.models.DynamicBayesianNetwork import DynamicNode
 
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.learn.mit.influence import LEGEND, UNSIGNED
+from pgmpy_ldbn.model.edge_tables import chosen_edges
+from pgmpy_ldbn.model.nodes import format_paths
 from pgmpy_ldbn.model.record import Intake
-from pgmpy_ldbn.model.simulation import format_paths
 from pgmpy_ldbn.model.structure import Edge, is_node
-from pgmpy_ldbn.model.tables import chosen_edges
 from pgmpy_ldbn.model.unrolling import unrolled
 
 

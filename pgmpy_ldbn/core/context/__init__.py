@@ -1,0 +1,1 @@
+"""What moves a variable without being an edge. Each term has a file."""

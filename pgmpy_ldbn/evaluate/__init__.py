@@ -1,0 +1,1 @@
+"""How far to trust a network: skill, power, false discoveries and comparisons."""

@@ -1,0 +1,1 @@
+"""Exact answers, by messages from slice to slice."""

@@ -1,0 +1,1 @@
+"""Approximate answers, from annealed trajectories."""

@@ -1,0 +1,1 @@
+"""Filtering, smoothing and forecasts of a survey, over posterior draws."""

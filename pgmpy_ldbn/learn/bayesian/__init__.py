@@ -1,0 +1,1 @@
+"""The default method. `state.py` explains the sampler's arrays."""

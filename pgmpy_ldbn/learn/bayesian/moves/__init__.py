@@ -1,0 +1,1 @@
+"""The sampler's moves, which `sweeps.py` puts in order."""

@@ -1,0 +1,40 @@
+"""Change one edge or one leak, and with it every array that depends on it."""
+
+from pgmpy_ldbn._arrays import float32, uint32
+from pgmpy_ldbn._compile import compilable
+from pgmpy_ldbn.learn.bayesian.state import BACKWARD, FORWARD, STRIDES, Cells, Graph, GraphRules
+
+
+@compilable
+def relabel(
+    cells: Cells,
+    graph: Graph,
+    rules: GraphRules,
+    survival: int,
+    phase: int,
+    target: int,
+    source: int,
+    label: int,
+    units: int,
+) -> None:
+    old, before = graph.labels[phase, target, source], rules.dyad_kind[graph.dyad[target, source]]
+    graph.labels[phase, target, source], graph.units[phase, target, source] = label, units
+    graph.dyad[target, source] += (label - old) * FORWARD[phase]
+    graph.dyad[source, target] += (label - old) * BACKWARD[phase]
+    after = rules.dyad_kind[graph.dyad[target, source]]
+    graph.frequency[before] -= rules.dyad_share[before]
+    graph.frequency[after] += rules.dyad_share[after]
+
+    states, starts, slots = cells.states, cells.starts, cells.slot[target]
+    change = (STRIDES[label] - STRIDES[old]) * units
+    for t in range(len(slots)):
+        present = states[uint32(starts[t]), uint32(source)]
+        slots[t] += change * present * ((slots[t] >= survival) == phase)
+
+
+@compilable
+def set_leak(cells: Cells, graph: Graph, survival: int, phase: int, target: int, leak: int) -> None:
+    change, graph.leak[phase, target] = float32(leak - graph.leak[phase, target]), leak
+    slots, points = cells.slot[target], cells.point[target]
+    for t in range(len(slots) if change else 0):
+        points[t] += change * float32((slots[t] >= survival) == phase)

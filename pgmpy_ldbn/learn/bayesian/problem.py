@@ -1,0 +1,181 @@
+"""A survey, arranged for the sampler. Every chain starts from the same problem."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from pgmpy_ldbn._arrays import Bools, Floats, Ints
+from pgmpy_ldbn.core.context.history import history_features
+from pgmpy_ldbn.core.gate import PHASES
+from pgmpy_ldbn.data.survey import BLANK, Survey
+from pgmpy_ldbn.learn.bayesian.dyads import Dyads, classify_dyads
+from pgmpy_ldbn.learn.bayesian.moves.context import INFORMATION
+from pgmpy_ldbn.learn.bayesian.moves.detection import Detection
+from pgmpy_ldbn.learn.bayesian.moves.hidden import Hidden
+from pgmpy_ldbn.learn.bayesian.state import (
+    CEILING,
+    NOT_ACTING,
+    POINTS_PER_LOGIT,
+    GraphRules,
+    History,
+    nearest_point,
+)
+from pgmpy_ldbn.learn.priors import GraphPrior
+from pgmpy_ldbn.learn.rules import Rules
+from pgmpy_ldbn.model.gated import GatedStructure
+from pgmpy_ldbn.model.parameters import MULTIPLIER_NAMES, Key
+
+SITE_FACTORS = 3
+TIME_FACTORS = 2
+MAX_PATTERNS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    survey: Survey
+    acts: Bools  # [variable, covariate]
+    patterns: Ints  # [pattern, covariate]
+    pattern: Ints  # [variable, transition]
+    shared: Floats  # [phase, shared parameter]: NaN where it is learned
+    rules: Rules
+    graph_rules: GraphRules
+    first_graph: Ints  # [phase, target, source]
+    detection: Detection
+    dyads: Dyads
+    history: History
+    hidden: Hidden
+    site: Ints  # [transition]
+    time: Ints  # [transition]
+
+    @classmethod
+    def of(
+        cls, survey: Survey, model: GatedStructure, rules: Rules, prior: GraphPrior | None = None
+    ) -> Problem:
+        """`model` says which covariates act where, and holds the parameters that are fixed."""
+        names, starts = survey.variables, survey.starts
+        acts = np.array([np.isin(survey.covariates, model.covariates_of(name)) for name in names])
+        patterns, pattern = _patterns(survey.conditions[starts], acts)
+        dyads = classify_dyads(
+            prior.pair_classes(names) if prior else np.zeros((len(names),) * 2, np.int8)
+        )
+
+        def fixed(places: list[Key]) -> Floats:
+            sources = map(model.parameters.source, places)
+            return np.array(
+                [model.parameters.values[s] if isinstance(s, Key) else np.nan for s in sources]
+            )
+
+        shared = np.array([fixed(_shared_places(phase, survey.covariates)) for phase in PHASES])
+        if survey.covariates:  # their multipliers take the ceiling's place
+            shared[:, CEILING] = np.nan_to_num(shared[:, CEILING], nan=1)
+        leaks = np.array([fixed([Key("leak", phase, name) for name in names]) for phase in PHASES])
+        detection = Detection.of(survey, fixed([Key("detection", variable=name) for name in names]))
+        return cls(
+            survey=survey,
+            acts=acts,
+            patterns=patterns,
+            pattern=pattern,
+            shared=shared,
+            rules=rules,
+            graph_rules=_graph_rules(
+                rules, dyads, np.where(np.isnan(leaks), -1, nearest_point(leaks))
+            ),
+            first_graph=rules.smallest_graph(),
+            detection=detection,
+            dyads=dyads,
+            history=_history(survey),
+            hidden=_hidden(survey, detection),
+            site=survey.site[starts],
+            time=np.unique(survey.step[starts], return_inverse=True)[1],
+        )
+
+    @property
+    def size(self) -> int:
+        """In proportion to the time of one sweep."""
+        variables, transitions = self.pattern.shape
+        return variables * (transitions + 3 * variables + 200)
+
+    @property
+    def site_factors(self) -> int:
+        return min(SITE_FACTORS, len(self.survey.sites) - 1, len(self.survey.variables))
+
+    @property
+    def time_factors(self) -> int:
+        return min(TIME_FACTORS, int(self.time.max()), len(self.survey.variables))
+
+    @property
+    def measured(self) -> Floats:
+        """[binary covariate or measure, transition]. The binary ones are centred here."""
+        binary = self.survey.conditions[self.survey.starts].T
+        centred = binary - binary.mean(axis=1, keepdims=True)
+        return np.vstack([centred, self.survey.measurements[self.survey.starts].T])
+
+
+def _shared_places(phase: str, covariates: tuple[str, ...]) -> list[Key]:
+    own = [Key(name, phase) for name in ("rho_plus", "rho_minus", "ceiling")]
+    return own + [Key(m, phase, "", name) for name in covariates for m in MULTIPLIER_NAMES]
+
+
+def _graph_rules(rules: Rules, dyads: Dyads, fixed_leak: Ints) -> GraphRules:
+    variables = len(rules.variables)
+    allowed = np.concatenate([~rules.required[..., None], rules.allowed], axis=3)
+    nodes = [rules.constraints.get(node, ()) for node in np.ndindex(2, variables)]
+    constraints = [constraint for node in nodes for constraint in node]
+    weights = np.zeros((len(constraints), 3, variables))
+    for row, constraint in zip(weights, constraints, strict=True):
+        row[1:] = constraint.weights.T
+    return GraphRules(
+        dyad_kind=dyads.kind,
+        dyad_share=dyads.share,
+        allowed=allowed.transpose(0, 1, 3, 2).copy(),
+        cap=rules.cap,
+        fixed_leak=fixed_leak,
+        first_limit=np.cumsum([0, *map(len, nodes)]),
+        limit_weights=weights,
+        limits=np.array([constraint[1:] for constraint in constraints], float).reshape(-1, 2),
+    )
+
+
+def _patterns(conditions: Ints, acts: Bools) -> tuple[Ints, Ints]:
+    """The distinct covariate states that cells meet, and which of them each cell meets."""
+    seen, by_transition = np.unique(conditions, axis=0, return_inverse=True)
+    scopes, by_variable = np.unique(acts, axis=0, return_inverse=True)
+    met = np.where(scopes[:, None], seen, NOT_ACTING).reshape(len(scopes) * len(seen), -1)
+    patterns, number = np.unique(met, axis=0, return_inverse=True)
+    if len(patterns) > MAX_PATTERNS:
+        raise ValueError(
+            f"The binary covariates occur in {len(patterns)} combinations, and the limit is "
+            f"{MAX_PATTERNS}. Use fewer covariates."
+        )
+    number = number.reshape(len(scopes), len(seen)).astype(np.int8)
+    return patterns.astype(np.int64), number[by_variable.ravel()][:, by_transition.ravel()]
+
+
+def _history(survey: Survey) -> History:
+    features = history_features(survey, survey.occupancy).take(survey.starts, axis=2)
+    features *= POINTS_PER_LOGIT
+    before = survey.states[survey.starts].T
+    centre = np.zeros((*features.shape[:2], 2), np.float32)
+    information = np.zeros((len(features), 2))
+    for phase in range(2):
+        inside = before == phase
+        for k, feature in enumerate(features):
+            centre[k, :, phase] = (feature * inside).sum(axis=1) / np.maximum(inside.sum(axis=1), 1)
+            deviation = (feature - centre[k, :, phase, None]) * inside
+            information[k, phase] = INFORMATION * np.square(deviation).sum()
+    return History(features, centre, information, np.zeros_like(information))
+
+
+def _hidden(survey: Survey, detection: Detection) -> Hidden:
+    into, out_of = np.full((2, len(survey)), -1)
+    into[survey.starts + 1] = out_of[survey.starts] = np.arange(len(survey.starts))
+    unknown = (survey.states == BLANK) & ((into >= 0) | (out_of >= 0))[:, None]
+    unknown = (unknown | ((survey.states == 0) & (detection.known != 1))).T
+    first = np.concatenate([[0], unknown.sum(axis=1).cumsum()])
+    rows, misses = np.nonzero(unknown)[1].copy(), survey.misses.T[unknown].astype(np.int32)
+    return Hidden(
+        first, rows, into, out_of, misses, logit(survey.occupancy), detection.first_guess()
+    )

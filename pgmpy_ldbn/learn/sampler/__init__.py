@@ -1,1 +1,0 @@
-"""The Gibbs sampler of the default method."""

@@ -1,0 +1,192 @@
+"""A model in words."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from pgmpy_ldbn.core.gate import Response
+from pgmpy_ldbn.model.record import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR, LearningRecord
+
+if TYPE_CHECKING:
+    from pgmpy_ldbn.model.network import LabeledDBN
+
+_MAX_EDGES = 60
+_WHY_NONE = (
+    " That does not rule them out: an edge shows only if its source comes and goes\n"
+    "in many transitions. More sites or steps may help, or for counts another threshold."
+)
+
+
+def describe(model: LabeledDBN) -> str:
+    edges, record = model.labeled_edges(), model.learning_
+    lines = [
+        f"Labeled DBN: {_count(len(model.variables), 'variable')}, {_count(len(edges), 'edge')}"
+    ]
+    if record is not None:
+        lines.append(describe_intake(record))
+    lines.append(describe_response(model))
+    more = len(edges) - _MAX_EDGES
+    rest = f"\n  ... and {more} more in labeled_edges()" if more > 0 else ""
+    sections = [
+        "\n".join(lines),
+        describe_edges(edges.head(_MAX_EDGES), record) + rest,
+        describe_links(edges),
+        _parameters(model.parameter_table()),
+        _effects(model.covariate_effects()),
+    ]
+    if record is not None:
+        sections += [_context(record), _learning(record)]
+    return "\n\n".join(filter(None, sections))
+
+
+def describe_response(model: LabeledDBN) -> str:
+    response, lead = model.response, model.learning_.logistic_lead if model.learning_ else None
+    name = "logistic" if response.join == "logistic" else "Noisy-OR/AND gate"
+    if response.join != "logistic" and response != Response():
+        name = f"helped by {response.helps}, {response.join} not harmed by {response.harms}"
+    if lead is None:
+        return f"Response: {name}."
+    race = (
+        f"the logistic one {'leads' if lead > 0 else 'trails'} by {abs(lead):.1f} standard errors"
+    )
+    return f"Response: {name}, chosen by the data ({race})."
+
+
+def _effects(table: pd.DataFrame) -> str:
+    if table.empty:
+        return ""
+    rows = []
+    for covariate, own in table.groupby("covariate"):
+        clear = own[own.low * own.high > 0].sort_values("estimate", key=abs, ascending=False)
+        rows.append([covariate, "on average", f"{own.estimate.mean():+.2f}", ""])
+        rows += [
+            ["", e.variable, f"{e.estimate:+.2f}", _interval(e.low, e.high)]
+            for e in clear.head(10).itertuples()
+        ]
+    return "Covariates: slopes on the log odds, and who is clearly affected\n" + _columns(rows)
+
+
+def describe_intake(record: LearningRecord) -> str:
+    intake, constants = record.intake, ", ".join(record.constants)
+    return (
+        f"Read {_count(len(record.variables), 'variable')} at {_count(intake.sites, 'site')} "
+        f"over {_count(intake.steps, 'step')}: "
+        f"{_count(intake.transitions - intake.dropped, 'transition')} used, "
+        f"{intake.dropped:,} dropped, {_count(intake.gaps, 'gap')}, "
+        f"{_count(intake.blanks, 'blank cell')}."
+    ) + (constants and f"\nToo constant to be a source: {constants}.")
+
+
+def describe_edges(edges: pd.DataFrame, record: LearningRecord | None) -> str:
+    """A table, with probabilities only if the method weighed its edges."""
+    if edges.empty:
+        return "No edges." + _WHY_NONE * (record is not None)
+    rows = [
+        [
+            e.source,
+            ("helps" if e.label == "+" else "harms")
+            + " weakly" * (getattr(e, "strength", "") == "weak"),
+            e.target,
+            e.phase,
+            f"{e.probability:.2f}",
+        ]
+        for e in edges.itertuples()
+    ]
+    rows.insert(0, ["source", "", "target", "phase", "probability"])
+    weighed = record is not None and record.has_probabilities
+    return "Edges\n" + _columns(rows if weighed else [row[:-1] for row in rows])
+
+
+def describe_links(edges: pd.DataFrame) -> str:
+    """Reconciles the count of edges with that of arrows, where they differ."""
+    links = len(edges.drop_duplicates(["source", "target", "label"]))
+    if links == len(edges):
+        return ""
+    return f"The {len(edges):,} edges are {_count(links, 'link')}: some act in both phases."
+
+
+def describe_convergence(record: LearningRecord) -> str:
+    last = record.convergence[-1]
+    figures = (
+        f"Monte Carlo error {last.error:.3f}; on the worst edge, chains differ by "
+        f"{last.disagreement:.2f}"
+    )
+    rule = (
+        f"It aims for an error of at most {MAX_ERROR}, and chains within {MAX_DISAGREEMENT} on "
+        f"{AGREEING_SHARE:.0%} of plausible edges."
+    )
+    verdict = "converged after" if last.converged else "did not converge in"
+    text = f"The sampler {verdict} {last.sweeps:,} sweeps per chain ({figures}).\n{rule}"
+    if last.converged:
+        return text
+    longer = 1000 * math.ceil(4.5 * last.sweeps / 1000)  # two more stages
+    return (
+        f"{text}\nTake the probabilities as rough, or run longer: max_sweeps={longer} in Python, "
+        f"--max-sweeps {longer} in ldbn."
+    )
+
+
+def _parameters(table: pd.DataFrame) -> str:
+    if table.empty:
+        return "No parameters yet: call fit(data) or set_parameters(...)."
+    shared = table[table.variable == ""]
+    rows = [
+        [p.parameter, p.covariate, p.phase, f"{p.estimate:.2f}", _interval(p.low, p.high)]
+        for p in shared.itertuples()
+    ]
+    own = table[(table.variable != "") & (table.parameter != "slope")].groupby(
+        ["parameter", "covariate", "phase"], sort=False
+    )
+    rows += [
+        [*key, f"{values.median():.2f}", f"(by variable: {values.min():.2f} to {values.max():.2f})"]
+        for key, values in own.estimate
+    ]
+    return "Parameters, with 95% intervals\n" + _columns(rows)
+
+
+def _interval(low: float, high: float) -> str:
+    return "" if pd.isna(low) else f"[{low:.2f}, {high:.2f}]"
+
+
+def _context(record: LearningRecord) -> str:
+    if not record.context:
+        return ""
+    rows = [[term, f"{spread:.2f}"] for term, spread in record.context.items()]
+    return "Context: how far each term moves the log odds (0 is not at all)\n" + _columns(rows)
+
+
+def _learning(record: LearningRecord) -> str:
+    lines = [describe_convergence(record)] if record.convergence else []
+    if record.trace:
+        lines.append(
+            f"Restoration and estimation took {_count(len(record.trace), 'round')}; the log "
+            f"probability rose from {record.trace[0]:.1f} to {record.trace[-1]:.1f}."
+        )
+    if record.prior:
+        lines.append("Prior: " + ", ".join(f"{k} = {v:.3g}" for k, v in record.prior.items()))
+    if record.gaps:
+        lines.append(
+            f"The time limit cut {_count(len(record.gaps), 'program')} short: a better graph may "
+            f"exist, by at most {sum(record.gaps.values()):.1f} in log probability."
+        )
+    if record.solvers:
+        used = Counter(record.solvers.values())
+        lines.append(f"0-1 programs: {', '.join(f'{n} by {name}' for name, n in used.items())}.")
+    return "\n".join(lines)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _columns(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = (
+        "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width)
+        for row in rows
+    )
+    return "\n".join(f"  {line}".rstrip() for line in lines)
