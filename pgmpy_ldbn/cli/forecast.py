@@ -7,26 +7,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pgmpy_ldbn.cli import interventions, models, output, reading, values
-from pgmpy_ldbn.cli.messages import one_warning_of_a_kind
 from pgmpy_ldbn.data.hints import name_hint
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from pgmpy_ldbn.data.survey import Survey
+    from pgmpy_ldbn.inference.series.forecast import Forecast
     from pgmpy_ldbn.model.network import LabeledDBN
 
 SUMMARY = "forecast what will be present, and what would be if"
 USAGE = "MODEL"
-DESCRIPTION = """Print the chance that each variable is present at each step to come. Step 0 is now.
-With --set, print only those that it changes, the largest change first; --out has them all."""
+DESCRIPTION = """Print the chance that each variable is present at each step to come. Step 0 is the
+last survey. With --set, print only those that it changes, the largest change first; --out has
+them all, with their intervals."""
 EXAMPLES = """examples:
   ldbn forecast results/model.json --from examples/kelp_forest.csv --at-site "reef 03"
   ldbn forecast results/model.json --from examples/kelp_forest.csv --set "sea otter=0"
   ldbn forecast results/model.json --given "giant kelp=1" --set protected=0,0,1 --steps 10"""
-
-# By (name, step), where the steps before now are negative: what each visit found.
-Visits = dict[tuple[str, int], list[int]]
 
 
 def _state(text: str) -> tuple[str, int]:
@@ -39,14 +37,21 @@ def _state(text: str) -> tuple[str, int]:
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--steps", type=values.at_least(1), default=5, metavar="N", help="ahead; default: 5")
-    interventions.add_option(parser)
+    interventions.add_option(parser, "a variable at 0 or 1, or a covariate at a value or category")
     output.add_options(parser, "FILE", "also write a CSV row for each site, step and variable")
-    group = parser.add_argument_group("where to start", "By default, from the usual occupancy.")
+    group = parser.add_argument_group(
+        "where to start", "By default, from the end of the learned survey."
+    )
     add = group.add_mutually_exclusive_group().add_argument
     add("--given", type=_state, action="append", metavar="NAME=STATE", help="may be repeated")
-    add("--from", dest="file", type=Path, metavar="FILE", help="each site's last rows in a survey")
+    add("--from", dest="file", type=Path, metavar="FILE", help="a survey, or only its newest rows")
     add = group.add_argument
-    add("--rows", type=values.at_least(1), default=3, metavar="N", help="how many; default: 3")
+    add(
+        "--rows",
+        type=values.at_least(1),
+        metavar="N",
+        help="read only the last N steps of each site",
+    )
     models.add_options(parser)
     reading.add_form_options(parser)
 
@@ -54,115 +59,78 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> output.Outcome:
     output.check(args)
 
-    import pandas as pd
-    from tqdm import tqdm
-
     from pgmpy_ldbn.cli.side_tables import as_csv
+    from pgmpy_ldbn.inference.series.forecast import forecast
 
-    model = models.read(args)
-    for name, _ in args.given or ():
-        interventions.check_name(model, name, "--given")
-    imposed = interventions.imposed_states(model, args.set, args.steps)
-    forecasts = {}
-    starts = _starts(args, model)
-    learned = model.learning_.sites.names if model.learning_ and model.learning_.sites else ()
-    with one_warning_of_a_kind():
-        for site, visits in tqdm(starts.items(), "Sites", leave=False, disable=None):
-            local = model.at_site(site) if site in learned else model
-            columns = {"probability": _chances(args, local, visits, imposed)}
-            if imposed:
-                columns["baseline"] = _chances(args, local, visits, {})
-            forecasts[site] = pd.DataFrame(columns)
-    table = pd.concat(forecasts, names=["site", "variable", "step"]).reset_index()
-    return output.Outcome(_describe(table), {args.out: as_csv(table)} if args.out else {})
-
-
-def _starts(args: argparse.Namespace, model: LabeledDBN) -> dict[str, Visits]:
-    """For each site to forecast, what was last seen there."""
-    chosen = args.at_site
+    model, site = models.read(args), args.at_site
+    nodes, given = model.variables + model.covariates, dict(args.given or ())
+    for name in given:
+        interventions.check_name(nodes, name, "--given", "a binary covariate")
+    plan = interventions.imposed(model, args.set, args.steps, measured=True)
+    do = {key: value for key, value in plan.items() if key[0] in nodes} or None
+    covariates = {key: value for key, value in plan.items() if key[0] not in nodes} or None
     survey = _survey(args, model) if args.file else None
-    if survey is None or survey.sites == ("",):
-        if chosen is not None:
-            model.at_site(chosen)  # only the model can know the name, or refuse it
-        return {chosen or "": {} if survey is None else _last_visits(survey, 0, args.rows)}
-    if chosen not in (None, *survey.sites):
-        raise ValueError(f"{args.file} has no site {chosen!r}. {name_hint(chosen, survey.sites)}")
-    sites = enumerate(survey.sites)
-    return {site: _last_visits(survey, n, args.rows) for n, site in sites if chosen in (None, site)}
+    has_sites = survey is not None and survey.sites != ("",)
+    if site is not None and not has_sites:
+        model = model.at_site(site)
+    sites = [site] if site is not None and has_sites else None
+    result = forecast(model, survey, args.steps, do, covariates, sites, args.seed, given)
+    text = _describe(result, site or result.sites[0])
+    table = result.table() if has_sites else result.pooled().table().assign(site=site or "")
+    return output.Outcome(text, {args.out: as_csv(table)} if args.out else {})
 
 
 def _survey(args: argparse.Namespace, model: LabeledDBN) -> Survey:
     table = reading.read_like(args, model.layout, model.covariates)
     try:
-        return model.read(table).without_blank_rows()
+        survey = model.read(table).without_blank_rows()
     except ValueError as error:  # its remedy may be an option that only `ldbn learn` has
         raise ValueError(
             f"{args.file}: {error} A forecast reads columns, values and times as learning did, "
             "and has no options for them: change the file to match."
         ) from None
+    if survey.sites != ("",) and args.at_site not in (None, *survey.sites):
+        hint = name_hint(args.at_site, survey.sites)
+        raise ValueError(f"{args.file} has no site {args.at_site!r}. {hint}")
+    age = survey.step[survey.last_surveys][survey.site] - survey.step
+    return survey.take(age < args.rows) if args.rows else survey
 
 
-def _last_visits(survey: Survey, site: int, steps: int) -> Visits:
-    from pgmpy_ldbn.data.survey import BLANK
+def _describe(result: Forecast, site: object) -> str:
+    count = len(result.sites)
+    place = f", as the mean of {count} sites" if count > 1 else f" at {site}" * (site != "")
+    means = result.pooled().table().pivot(index="variable", columns="step").loc[result.variables]
+    means, doubted = means.rename_axis(None), len(result.draws) > 1
 
-    own = survey.take(survey.site == site)
-    now = own.step[own.surveyed].max()
-    recent, visits = own.take((own.step > now - steps) & (own.step <= now)), {}
-    for row, step in enumerate((recent.step - now).tolist()):
-        counts = zip(survey.variables, recent.sightings[row], recent.misses[row], strict=True)
-        for name, sightings, misses in counts:
-            visits[name, step] = [1] * int(sightings) + [0] * int(misses)
-        for name, state in zip(survey.covariates, recent.conditions[row].tolist(), strict=True):
-            visits[name, step] = [] if state == BLANK else [state]
-    return visits
+    def grid(middle: str, low: str, high: str, sign: str = "") -> pd.DataFrame:
+        """A change of nothing is a bare 0, so that the others stand out."""
+        first, *ends = (
+            means[name].round(2).map(lambda x: "0" if sign and not x else f"{x:{sign}.2f}")
+            for name in (middle, low, high)
+        )
+        if doubted:
+            first[f"  95% at step {first.columns[-1]}"] = (
+                ends[0].iloc[:, -1] + " to " + ends[1].iloc[:, -1]
+            )
+        return first
 
+    chances = grid("probability", "low", "high")
+    if "change" not in means:
+        chances["  risk"] = [
+            f"{risk:.2f}" if risk >= 0 else "" for risk in result.risk_where_present()
+        ]
+        key = "risk: that it is absent at least once by the last step, where it is present now."
+        return f"Chance of presence{place}\n{chances.to_string()}\n\n{key}"
 
-def _chances(
-    args: argparse.Namespace,
-    model: LabeledDBN,
-    visits: Visits,
-    imposed: dict[tuple[str, int], int | None],
-) -> pd.Series:
-    """By (name, step). What is imposed now takes the place of what was seen now."""
-    import pandas as pd
-
-    from pgmpy_ldbn.inference.queries.interface import LabeledDBNInference
-
-    now = -min((step for _, step in visits), default=0)
-    names = model.variables + model.covariates
-    nodes = [(name, now + step) for name in names for step in range(args.steps + 1)]
-    answer = LabeledDBNInference(model, seed=args.seed).query(
-        nodes,
-        {(name, now): s for name, s in args.given or () if imposed.get((name, 0)) is None},
-        surveys={(n, now + t): v for (n, t), v in visits.items() if imposed.get((n, t)) is None},
-        do={(name, now + step): state for (name, step), state in imposed.items()},
-    )
-    return pd.Series({(name, t - now): answer[name, t].values[1] for name, t in nodes})
-
-
-def _describe(table: pd.DataFrame) -> str:
-    first, *others = table["site"].unique()
-    place = f", as the mean of {len(others) + 1} sites" if others else first and f" at {first}"
-    means = table.drop(columns="site").groupby(["variable", "step"]).mean().unstack()
-    means = means.loc[table["variable"].unique()].rename_axis(None)
-    chances = means["probability"]
-    if "baseline" not in table:
-        return f"Chance of presence{place}\n{_grid(chances)}"
-
-    changes = (chances - means["baseline"]).round(2)
-    largest = changes.abs().max(axis=1).sort_values(ascending=False, kind="stable")
+    largest = means["change"].round(2).abs().max(axis=1).sort_values(ascending=False, kind="stable")
     changed = largest.index[largest > 0]
     if changed.empty:
         return f"--set changes no chance of presence{place}, to two decimals."
+    changes = grid("change", "change_low", "change_high", "+").loc[changed]
     text = (
-        f"Change that --set makes{place}\n{_grid(changes.loc[changed], sign='+')}\n\n"
-        f"Chance of presence with --set\n{_grid(chances.loc[changed])}"
+        f"Change that --set makes{place}\n{changes.to_string()}\n\n"
+        f"Chance of presence with --set\n{chances.loc[changed].to_string()}"
     )
-    if unchanged := len(changes) - len(changed):
-        text += f"\n\nUnchanged to two decimals, and not shown: {unchanged} of {len(changes)}."
+    if unchanged := len(largest) - len(changed):
+        text += f"\n\nUnchanged to two decimals, and not shown: {unchanged} of {len(largest)}."
     return text
-
-
-def _grid(numbers: pd.DataFrame, sign: str = "") -> str:
-    """A change of nothing is a bare 0, so that the others stand out."""
-    return numbers.to_string(float_format=lambda x: "0" if sign and not x else f"{x:{sign}.2f}")

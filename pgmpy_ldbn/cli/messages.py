@@ -2,9 +2,6 @@
 
 import re
 import sys
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from pgmpy_ldbn.cli.output import show
@@ -28,16 +25,6 @@ _REWORDED: dict[str, Any] = {
 
 def complain(message: object) -> None:
     show(" ".join(["ldbn:", *with_option_names(str(message)).splitlines()]), sys.stderr)
-
-
-@contextmanager
-def one_warning_of_a_kind() -> Iterator[None]:
-    """Of the warnings that differ only in their digits, show the one with the largest."""
-    with warnings.catch_warnings(record=True) as caught:
-        yield
-    messages = sorted(str(warning.message) for warning in caught)
-    for message in {re.sub(r"\d", "", message): message for message in messages}.values():
-        complain(message)
 
 
 def with_option_names(message: str) -> str:

@@ -18,7 +18,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--sites", type=values.at_least(1), default=10, metavar="N", help="default: 10")
     add("--steps", type=values.at_least(1), default=30, metavar="N", help="default: 30")
-    interventions.add_option(parser)
+    interventions.add_option(parser, "a variable or binary covariate at 0 or 1")
     add("--encoding", default="utf-8", help="of a table of edges; default: utf-8")
     output.add_options(parser, "FILE", "write the survey here, and do not print it")
     models.add_options(parser)
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> output.Outcome:
     if args.at_site is not None:
         model = model.at_site(args.at_site)
     check_size(args.sites * args.steps, len(model.variables))
-    imposed = interventions.imposed_states(model, args.set, args.steps - 1)
+    imposed = interventions.imposed(model, args.set, args.steps - 1, measured=False)
     held = {node: state for node, state in imposed.items() if state is not None}
     survey = simulate_survey(model, args.sites, args.steps, np.random.default_rng(args.seed), held)
     if args.out is None:

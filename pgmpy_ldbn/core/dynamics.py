@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Bools, Floats, Ints
+from pgmpy_ldbn._arrays import Bools, Floats, Ints, uint32
 from pgmpy_ldbn._compile import compilable, compiled
 from pgmpy_ldbn.core.gate import Gate, Response, add_parent, gate, shift_leak
+
+NO_CONTEXT = np.ones((2, 0, 0), np.float32)
 
 
 class Dynamics(NamedTuple):
@@ -56,48 +58,116 @@ class Dynamics(NamedTuple):
             slope=effects[..., 2].copy(),
         )
 
+    @property
+    def edge_gates(self) -> Ints:
+        """[edge]: 2 * its target + its phase."""
+        return np.repeat(np.arange(self.leak.size), np.diff(self.first_edge))
+
+
+@compilable
+def gate_inputs(
+    dynamics: Dynamics, now: Floats | Ints, node: int, phase: int
+) -> tuple[float, float, float, float]:
+    """The chances of no help and of no harm, the multiplier, and the covariates' shift.
+
+    `now[node]` is 0, 1, or the probability of a state that is not known, which is then taken as
+    independent of the others.
+    """
+    (_, help_needs_all, harm_needs_all), first_edge, source, helps, rho = dynamics[:5]
+    ceiling, covariates, multiplier, slope = dynamics[6:]
+    no_help = no_harm = 1.0
+    has_help = has_harm = False
+    for edge in range(
+        first_edge[uint32(2 * node + phase)], first_edge[uint32(2 * node + phase + 1)]
+    ):
+        success = rho[uint32(edge)] * now[uint32(source[uint32(edge)])]
+        if helps[uint32(edge)]:
+            no_help = add_parent(no_help, success, help_needs_all and has_help)
+            has_help = True
+        else:
+            no_harm = add_parent(no_harm, success, harm_needs_all and has_harm)
+            has_harm = True
+    scale, shift = ceiling[uint32(node), uint32(phase)], 0.0
+    for c in range(len(covariates)):
+        on = now[covariates[c]]
+        scale *= (1 - on) * multiplier[node, phase, c, 0] + on * multiplier[node, phase, c, 1]
+        shift += on * slope[node, phase, c]
+    return no_help, no_harm, scale, shift
+
+
+@compilable
+def phase_chance(
+    dynamics: Dynamics, now: Floats | Ints, node: int, phase: int, context: Floats, row: int
+) -> float:
+    """P(the node is present at the next step), were it in this phase.
+
+    `context[phase, variable, row]` multiplies the odds of the leak. Nodes beyond it have none.
+    """
+    no_help, no_harm, multiplier, shift = gate_inputs(dynamics, now, node, phase)
+    odds = math.exp(shift) if shift else 1.0
+    if node < context.shape[1]:
+        odds *= context[uint32(phase), uint32(node), uint32(row)]
+    leak = dynamics.leak[uint32(node), uint32(phase)]
+    leak = leak if odds == 1 else shift_leak(leak, odds)
+    return gate(dynamics.response[0], leak, no_help, no_harm, multiplier)
+
 
 @compilable
 def node_chance(
-    dynamics: Dynamics, now: Floats | Ints, node: int, shift: tuple[float, float] = (0.0, 0.0)
+    dynamics: Dynamics, now: Floats | Ints, node: int, context: Floats, row: int
 ) -> float:
-    """P(the node is present at the next step). `step_chances` explains the arguments."""
-    (join, help_needs_all, harm_needs_all), first_edge, source, helps, rho = dynamics[:5]
-    leak, ceiling, covariates, multiplier, slope = dynamics[5:]
+    """The same, in the phase that the node is in."""
     total = 0.0
     for phase in range(2):
         weight = now[node] if phase else 1 - now[node]
-        if weight == 0:
-            continue
-        no_help = no_harm = 1.0
-        has_help = has_harm = False
-        for edge in range(first_edge[2 * node + phase], first_edge[2 * node + phase + 1]):
-            success = rho[edge] * now[source[edge]]
-            if helps[edge]:
-                no_help = add_parent(no_help, success, help_needs_all and has_help)
-                has_help = True
-            else:
-                no_harm = add_parent(no_harm, success, harm_needs_all and has_harm)
-                has_harm = True
-        scale, lift = ceiling[node, phase], shift[phase]
-        for c in range(len(covariates)):
-            on = now[covariates[c]]
-            scale *= (1 - on) * multiplier[node, phase, c, 0] + on * multiplier[node, phase, c, 1]
-            lift += on * slope[node, phase, c]
-        own = shift_leak(leak[node, phase], math.exp(lift)) if lift else leak[node, phase]
-        total += weight * gate(join, own, no_help, no_harm, scale)
+        if weight:
+            total += weight * phase_chance(dynamics, now, node, phase, context, row)
     return min(total, 1.0)
 
 
-@compilable
-def step_chances(dynamics: Dynamics, now: Floats, shift: Floats, chances: Floats) -> None:
-    """Fill `chances[node]` with P(present at the next step).
+@compiled
+def next_chances(dynamics: Dynamics, now: Floats, context: Floats) -> Floats:
+    """[row, node]: P(present at the next step), from `now[row, node]`."""
+    chances = np.empty(now.shape)
+    for row in range(len(now)):
+        for node in range(now.shape[1]):
+            chances[row, node] = node_chance(dynamics, now[row], node, context, row)
+    return chances
 
-    `now[node]` is 0, 1, or the probability of a state that is not known, which is then taken as
-    independent of the others. `shift[node, phase]` is added to the log odds of the leak.
+
+@compiled
+def all_gate_inputs(dynamics: Dynamics, now: Floats) -> Floats:
+    """[input, phase, node]: the `gate_inputs` of every gate."""
+    inputs = np.empty((4, 2, len(now)))
+    for phase, node in np.ndindex(2, len(now)):
+        for k, value in enumerate(gate_inputs(dynamics, now, node, phase)):
+            inputs[k, phase, node] = value
+    return inputs
+
+
+@compiled
+def edge_effects(dynamics: Dynamics, now: Floats, context: Floats) -> Floats:
+    """[edge]: how much its source's presence changes its target's chance.
+
+    That is a mean over the rows of `now` in which the target is in the edge's phase.
     """
-    for node in range(len(chances)):
-        chances[node] = node_chance(dynamics, now, node, (shift[node, 0], shift[node, 1]))
+    effects = np.zeros(len(dynamics.source))
+    for node, phase in np.ndindex(dynamics.leak.shape):
+        first = 2 * node + phase
+        for edge in range(dynamics.first_edge[first], dynamics.first_edge[first + 1]):
+            source, total = dynamics.source[edge], 0.0
+            for row in range(len(now)):
+                states = now[row]
+                # The first row stands in for a phase that none is in.
+                weight = (states[node] if phase else 1 - states[node]) + 1e-9 * (row == 0)
+                seen, total = states[source], total + weight
+                for state in range(2 if weight else 0):
+                    states[source] = state
+                    chance = phase_chance(dynamics, states, node, phase, context, row)
+                    effects[edge] += weight * (2 * state - 1) * chance
+                states[source] = seen
+            effects[edge] /= total
+    return effects
 
 
 @compiled
@@ -110,30 +180,38 @@ def tabulate(dynamics: Dynamics, node: int, parents: Ints, others: Ints) -> Floa
     for column in range(len(table)):
         for k in range(len(parents)):
             now[parents[k]] = (column >> (len(parents) - 1 - k)) & 1
-        table[column] = node_chance(dynamics, now, node)
+        table[column] = node_chance(dynamics, now, node, NO_CONTEXT, 0)
     return table
 
 
 @compilable
-def _cell_chance(dynamics: Dynamics, forced: Floats, path: Ints, t: int, node: int) -> float:
+def cell_chance(dynamics: Dynamics, forced: Floats, path: Ints, t: int, node: int) -> float:
     """P(present) for one cell of `path[slice, node]`, given the slice before it.
 
     Where `forced[slice, node]` is not NaN it replaces the gate. It must cover slice 0.
     """
     chance = forced[t, node]
-    return node_chance(dynamics, path[t - 1], node) if math.isnan(chance) else chance
+    if math.isnan(chance):
+        return node_chance(dynamics, path[t - 1], node, NO_CONTEXT, 0)
+    return chance
+
+
+@compilable
+def fill_path(
+    rng: np.random.Generator, dynamics: Dynamics, forced: Floats, path: Ints, cells: Ints
+) -> None:
+    """Draw some cells of `path[slice, node]`: slice * nodes + node, in rising order."""
+    for cell in cells:
+        t, node = divmod(cell, path.shape[1])
+        path[t, node] = rng.random() < cell_chance(dynamics, forced, path, t, node)
 
 
 @compiled
 def fill_paths(
     rng: np.random.Generator, dynamics: Dynamics, forced: Floats, paths: Ints, cells: Ints
 ) -> None:
-    """Draw some cells of `paths[path, slice, node]`: slice * nodes + node, in rising order."""
     for k in range(len(paths)):
-        path = paths[k]
-        for cell in cells:
-            t, node = divmod(cell, path.shape[1])
-            path[t, node] = rng.random() < _cell_chance(dynamics, forced, path, t, node)
+        fill_path(rng, dynamics, forced, paths[k], cells)
 
 
 @compiled
@@ -142,6 +220,6 @@ def log_chances(dynamics: Dynamics, forced: Floats, path: Ints, cells: Ints) -> 
     chances = np.empty(len(cells))
     for k in range(len(cells)):
         t, node = divmod(cells[k], path.shape[1])
-        present = _cell_chance(dynamics, forced, path, t, node)
+        present = cell_chance(dynamics, forced, path, t, node)
         chances[k] = present if path[t, node] else 1 - present
     return np.log(chances)

@@ -6,12 +6,15 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from pgmpy_ldbn._compile import compilable
 
 PHASES = ("appearance", "survival")  # indexed by the variable's own state
 LABELS = ("+", "-")
 JOINS = ("and", "or", "logistic")
 AND, OR, LOGISTIC = range(3)
+_TINY = 1e-100
 
 
 @compilable
@@ -27,6 +30,20 @@ def gate(join: int, leak: Any, no_help: Any, no_harm: Any, multiplier: Any) -> A
     if join == OR:
         return multiplier * (1 - unhelped * (1 - no_harm))
     return multiplier * leak * no_harm / (leak * no_harm + unhelped + 1e-300)
+
+
+def leak_for(join: int, chance: Any, no_help: Any, no_harm: Any, multiplier: Any) -> Any:
+    """The leak that gives this chance under the AND or logistic join, or else the nearest one."""
+    share = np.clip(chance / np.maximum(multiplier, _TINY), _TINY, 1)
+    if join == LOGISTIC:
+        return share * no_help / (share * no_help + (1 - share) * no_harm + _TINY)
+    return np.clip(1 - (1 - share / (no_harm + _TINY)) / (no_help + _TINY), 0, 1)
+
+
+@compilable
+def all_fail(rho: Any, count: Any) -> Any:
+    """The chance that so many present parents of one strength all fail."""
+    return (1 - rho) ** count
 
 
 @compilable

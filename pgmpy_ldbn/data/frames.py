@@ -22,7 +22,7 @@ from pgmpy_ldbn.data.parsing.numerals import refuse_doubtful_points
 from pgmpy_ldbn.data.parsing.times import count_steps, parse_times
 from pgmpy_ldbn.data.parsing.values import holds_presences, read_states
 from pgmpy_ldbn.data.refusals import shown, where
-from pgmpy_ldbn.data.reshaping.containers import Data, tidy
+from pgmpy_ldbn.data.reshaping.containers import POSITIONS, Data, tidy
 from pgmpy_ldbn.data.survey import BLANK, Layout, Survey
 
 _KEY_WORDS = {
@@ -70,7 +70,10 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
         times = parse_times(keys.time.iloc[rows], layout.date_format, layout.decimal)
     order = np.lexsort((times.to_numpy(), site))
     rows, site = rows[order], site[order]
-    steps, step = count_steps(times.iloc[order], site, None if keys.time is None else layout.step)
+    length = None if keys.time is None else layout.step
+    steps, step, start = count_steps(times.iloc[order], site, length)
+    # Positions in an array or a list are no names, and no dates. A column hides them.
+    positions = set(table.attrs.get(POSITIONS, ())) - {folded(str(c)) for c in table.columns}
 
     first = (np.diff(site, prepend=-1) != 0) | (np.diff(steps, prepend=-1) != 0)
     group = first.cumsum() - 1
@@ -82,6 +85,7 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
 
     covariates = {name: column.iloc[rows] for name, column in covariates.items()}
     read = read_covariates(covariates, layout, group, surveyed=states.max(axis=1) >= 0)
+    firsts = rows[np.diff(site, prepend=-1) != 0]
     variable_names = tuple(str(column.name) for column in variables)
     resolved = replace(
         layout,
@@ -108,7 +112,17 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
         sightings=sightings,
         merged_into=merged_into,
         by_row_order=keys.time is None,
+        start=None if keys.time is None or keys.time.name in positions else start,
+        site_labels=sites if keys.site is None else tuple(keys.site.iloc[firsts].tolist()),
+        named=keys.site is not None and keys.site.name not in positions,
     )
+
+
+def blank_survey(layout: Layout) -> Survey:
+    """One row, in which nothing was observed."""
+    names = *(layout.variables or ()), *layout.covariates, *(s.name for s in layout.scales)
+    plain = replace(layout, site=None, time=None, visit=None, threshold=None, resolved=True)
+    return read_survey(pd.DataFrame(np.nan, [0], list(names)), plain)
 
 
 def _take_keys(columns: Columns, index: pd.Index, layout: Layout) -> _Keys:

@@ -3,7 +3,7 @@
 MAX_VARIABLES = 5_000
 MAX_ROWS = 10_000_000
 MAX_CELLS = 100_000_000
-MAX_LEVELS = 100
+MAX_CATEGORIES = 100
 
 
 def check_size(rows: int, columns: int) -> None:

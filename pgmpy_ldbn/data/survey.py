@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -22,13 +23,17 @@ class Scale:
 
     name: str
     kind: str | None = None  # CONTINUOUS or CATEGORICAL
-    means: tuple[float, ...] = ()  # [measure]: the mean, or the share of each level
+    means: tuple[float, ...] = ()  # [measure]: the mean, or the share of each category
     sd: float = 1.0
-    levels: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
 
     @property
     def measures(self) -> tuple[str, ...]:
-        return tuple(f"{self.name}={level}" for level in self.levels) or (self.name,)
+        return tuple(f"{self.name}={category}" for category in self.categories) or (self.name,)
+
+    def standardised(self, values: Floats) -> Floats:
+        """[..., measure], from the user's units or from an indicator of each category."""
+        return values / self.sd - np.divide(self.means, self.sd)
 
 
 @dataclass(frozen=True)
@@ -62,13 +67,16 @@ class Survey:
     states: Ints  # [row, variable]: 0, 1 or BLANK
     conditions: Ints  # [row, covariate]: 0, 1 or BLANK
     origin: Ints  # [row]: position in the user's table, or -1 for an added row
-    measures: tuple[str, ...]  # continuous covariates, and each level of the categorical ones
+    measures: tuple[str, ...]  # continuous covariates, and each category of the categorical ones
     measurements: Floats  # [row, measure]: standardised, and 0 (the mean) where blank
     misses: Ints  # [row, variable]: visits that looked for it and did not find it
     sightings: Ints  # [row, variable]: visits that found it
     # [row of the user's table]: the `origin` that stands for it. Repeat visits share one.
     merged_into: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     by_row_order: bool = False  # the table had no time column
+    start: float | None = None  # step 0 on the user's clock, in steps; None if there is no clock
+    site_labels: tuple[Any, ...] = ()  # the sites as the table has them, which may be numbers
+    named: bool = False  # whether the user named the sites, which else have only their positions
 
     def __post_init__(self) -> None:
         for name in (*_BY_ROW, "merged_into"):
@@ -103,6 +111,24 @@ class Survey:
         """[variable]: the share of observations that are presences, kept off 0 and 1."""
         return share_present(self.states)
 
+    @cached_property
+    def last_surveys(self) -> Ints:
+        """The row of each site's last survey, for the sites that have one."""
+        rows = np.flatnonzero(self.surveyed)
+        return rows[np.diff(self.site[rows], append=-1) != 0]
+
+    @property
+    def covariate_switches(self) -> Floats:
+        """[covariate, state]: the chance that the covariate is 1 at the next step."""
+        rows = np.flatnonzero(self.steps_to_next == 1)
+        before, after = self.conditions[rows], self.conditions[rows + 1]
+        return np.column_stack([share_present(np.where(before == s, after, BLANK)) for s in (0, 1)])
+
+    def merged(self, other: Survey) -> Survey:
+        """With the rows of a survey whose sites and steps are numbered alike."""
+        rows = {n: np.concatenate([getattr(self, n), getattr(other, n)]) for n in _BY_ROW}
+        return replace(self, **rows).take(np.lexsort((rows["step"], rows["site"])))
+
     def take(self, rows: Ints | Bools) -> Survey:
         return replace(self, **{name: getattr(self, name)[rows] for name in _BY_ROW})
 
@@ -118,8 +144,11 @@ class Survey:
         kept = self.take(self.surveyed | (self.conditions != BLANK).any(axis=1))
         kept = kept.take(np.isin(kept.site, kept.site[kept.surveyed]))
         used, site = np.unique(kept.site, return_inverse=True)
-        step = kept.step - (kept.step.min() if len(kept) else 0)
-        return replace(kept, sites=tuple(self.sites[i] for i in used), site=site, step=step)
+        first = int(kept.step.min()) if len(kept) else 0
+        start = None if self.start is None else self.start + first
+        sites, labels = (tuple(x[i] for i in used) for x in (self.sites, self.site_labels))
+        kept = replace(kept, sites=sites, site_labels=labels, site=site)
+        return replace(kept, step=kept.step - first, start=start)
 
     def bridged(self, longest_gap: float = np.inf) -> Survey:
         """Add blank rows for skipped steps, in the gaps that skip no more than `longest_gap`."""

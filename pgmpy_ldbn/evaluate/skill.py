@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools
+from pgmpy_ldbn.core.detection import chance_found
+from pgmpy_ldbn.core.posterior import LONGEST_GAP
 from pgmpy_ldbn.data.survey import BLANK, CONTINUOUS, Survey
-from pgmpy_ldbn.inference.series.predictions import Forecaster
+from pgmpy_ldbn.inference.series.predictions import chances
 from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator
 from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.parameters import check_probability
@@ -50,7 +52,7 @@ def forecast_skill(
         )
     if not 0 < check_probability(share, "share") < 1:
         raise ValueError(f"share must be above 0 and below 1; got {share!r}.")
-    survey = estimator.survey.bridged()
+    survey = estimator.survey.bridged(LONGEST_GAP)
     held, words = _split(survey, hold_out, share, options.get("seed", 0))
     survey = _rescaled(survey, survey.surveyed & ~held)
     trainer = estimator.narrowed(survey.take(~held).without_blank_rows())
@@ -100,10 +102,16 @@ def _rescaled(survey: Survey, training: Bools) -> Survey:
 
 def _log_loss(model: LabeledDBN, survey: Survey, scored: Bools) -> float:
     """Of whether each variable is found in the scored rows, as forecast from the rows before."""
-    forecaster, rows = model.forecaster_ or Forecaster.of(model), np.flatnonzero(scored)
-    survey = survey.select(forecaster.variables)
+    series, rows = (
+        model.series(replace(survey, origin=np.arange(len(survey)))),
+        np.flatnonzero(scored),
+    )
+    survey, ahead = (
+        survey.select(series.survey.variables),
+        chances(series)[series.survey.origin >= 0],
+    )
     visits = survey.misses[rows] + survey.sightings[rows]
-    found = forecaster.chances(survey)[rows - 1] * (1 - (1 - forecaster.detection) ** visits)
+    found = ahead[rows - 1] * chance_found(series.posterior.detection, visits)
     states = survey.states[rows]
     chance = np.where(states == 1, found, 1 - found)[states != BLANK]
     return float(-np.log(chance.clip(min=SUREST)).mean())

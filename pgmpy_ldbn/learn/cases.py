@@ -1,4 +1,4 @@
-"""Transitions as weighted cases: what restoration and parameter estimation learn from."""
+"""Transitions as cases: what restoration and parameter estimation learn from."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn._arrays import Ints
 from pgmpy_ldbn.data.survey import BLANK, Survey
 
 
@@ -15,16 +15,13 @@ class Cases:
     before: Ints  # [variable, case]: 0, 1 or BLANK
     after: Ints  # [variable, case]
     conditions: Ints  # [covariate, case]: 0 or 1
-    weight: Floats  # [case]: below 1 where a transition stands for several guesses at its blanks
-    context: Floats  # [variable, case]: added to the log odds of the leak
 
     @classmethod
     def observed(cls, survey: Survey, starts: Ints | None = None) -> Cases:
-        """The survey's transitions, or some of them, as they were seen and with no context."""
+        """The survey's transitions, or some of them, as they were seen."""
         starts = survey.starts if starts is None else starts
         before, after = survey.states[starts].T.copy(), survey.states[starts + 1].T.copy()
-        context = np.zeros(before.shape, np.float32)
-        return cls(before, after, survey.conditions[starts].T, np.ones(len(starts)), context)
+        return cls(before, after, survey.conditions[starts].T)
 
 
 def describe_change(survey: Survey, row: int, variable: int) -> str:

@@ -1,14 +1,19 @@
 """Edges as DataFrames."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from pgmpy_ldbn._arrays import Ints
 from pgmpy_ldbn.core.gate import LABELS, PHASES
+from pgmpy_ldbn.core.posterior import Posterior, summarise
+from pgmpy_ldbn.model.context import CovariateSlopes
 from pgmpy_ldbn.model.record import LearningRecord
 from pgmpy_ldbn.model.structure import Edge
 
+EFFECT_COLUMNS = ["effect", "effect_low", "effect_high"]
 _TEXT_COLUMNS = ["source", "target", "label", "phase"]
 
 
@@ -18,9 +23,8 @@ def chosen_edges(edges: Sequence[Edge], record: LearningRecord | None) -> pd.Dat
     strength = table.pop("strength")
     table = table.astype(str).assign(probability=1.0)
     if record is not None:
-        axes = {"phase": PHASES, "target": record.variables, "source": record.variables}
-        index = [pd.Index(names).get_indexer(table[axis]) for axis, names in axes.items()]
-        learned = record.probability[(*index, pd.Index(LABELS).get_indexer(table["label"]))]
+        index = _positions(table, record.variables)
+        learned = record.probability[tuple(index)]
         table["probability"] = np.where(np.min(index, axis=0) >= 0, learned.astype(float), np.nan)
     if strength.notna().any():
         table["strength"] = strength.fillna("strong")
@@ -54,17 +58,35 @@ def candidate_edges(
     return pd.DataFrame({**columns, "probability": by_source[index][distinct]})
 
 
+def with_effects(edges: pd.DataFrame, posterior: Posterior | None) -> pd.DataFrame:
+    """The effects are NaN without parameters, and their intervals without posterior draws."""
+    columns = np.full((3, len(edges)), np.nan)
+    if posterior is not None and len(edges):
+        keys, effects = posterior.by_edge(lambda draw: draw.effects, 0.0)
+        row = pd.Index(keys).get_indexer(
+            posterior.edge_key(*_positions(edges, posterior.variables))
+        )
+        known = 3 if len(posterior.draws) > 1 else 1
+        columns[:known] = np.pad(summarise(effects), ((0, 0), (0, 1)))[:known, row]
+    return edges.assign(**dict(zip(EFFECT_COLUMNS, columns, strict=True)))
+
+
+def _positions(edges: pd.DataFrame, variables: Sequence[str]) -> list[Ints]:
+    """Each edge's phase, target, source and label, or -1 for a name that is not among them."""
+    axes = {"phase": PHASES, "target": variables, "source": variables, "label": LABELS}
+    return [pd.Index(names).get_indexer(edges[axis]) for axis, names in axes.items()]
+
+
 def covariate_effects(
-    variables: Sequence[str], parameters: pd.DataFrame, record: LearningRecord | None
+    variables: Sequence[str], parameters: pd.DataFrame, measured: CovariateSlopes | None
 ) -> pd.DataFrame:
     """The slopes of binary covariates, which are parameters, and those of the others."""
     columns = ["covariate", "variable", "estimate", "low", "high"]
     rows = parameters.loc[parameters.parameter == "slope", columns].to_numpy().tolist()
-    if record is not None and record.effects is not None:
-        for measure, slopes in zip(record.effects.measures, record.effects.slopes, strict=True):
-            rows += [
-                [measure, name, *own]
-                for name, own in zip(record.effects.variables, slopes, strict=True)
-            ]
+    if measured is not None:
+        places = product(measured.measures, measured.variables)
+        rows += [
+            [*at, *own] for at, own in zip(places, measured.slopes.reshape(-1, 3), strict=True)
+        ]
     table = pd.DataFrame(rows, columns=columns)
     return table[table.variable.isin(variables)].sort_values(columns[:2], ignore_index=True)

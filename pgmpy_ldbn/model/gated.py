@@ -83,7 +83,8 @@ class GatedStructure(LabeledStructure):
                 self._name(key.variable)
             if key.covariate and key.covariate not in covariates:
                 raise ValueError(f"The model has no covariate {key.covariate!r}.")
-        self.parameters = self._parameters.updated(new)
+        if new.values:
+            self.parameters = self._parameters.updated(new)
         return self
 
     def parameter_table(self) -> pd.DataFrame:

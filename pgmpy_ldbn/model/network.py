@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from os import PathLike
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import networkx as nx
 import numpy as np
@@ -15,18 +13,20 @@ import pandas as pd
 from pgmpy.factors.discrete import TabularCPD
 
 from pgmpy_ldbn._arrays import Floats
-from pgmpy_ldbn.core.gate import PHASES, Response, shift_leak
+from pgmpy_ldbn.core.gate import Response
+from pgmpy_ldbn.core.posterior import Posterior
 from pgmpy_ldbn.data.frames import read_survey
-from pgmpy_ldbn.data.hints import name_hint
 from pgmpy_ldbn.data.parsing.names import as_names
 from pgmpy_ldbn.data.reshaping.containers import Data, tidy
 from pgmpy_ldbn.data.survey import Layout, Survey
-from pgmpy_ldbn.inference.series.predictions import Forecaster
-from pgmpy_ldbn.model import edge_tables, nodes, saving
+from pgmpy_ldbn.model import edge_tables, nodes
+from pgmpy_ldbn.model.context import CovariateSlopes, SiteShifts, single_draw
 from pgmpy_ldbn.model.gated import GatedStructure
-from pgmpy_ldbn.model.parameters import Key, Parameters
 from pgmpy_ldbn.model.record import LearningRecord
-from pgmpy_ldbn.report.summary import describe
+from pgmpy_ldbn.model.saving import files
+
+if TYPE_CHECKING:
+    from pgmpy_ldbn.inference.series.filtering import Series
 
 
 class LabeledDBN(GatedStructure):
@@ -52,6 +52,8 @@ class LabeledDBN(GatedStructure):
     ----------
     learning_ : LearningRecord or None
         What was read, how the sampler converged, and which solver settled which variable.
+    posterior_ : Posterior or None
+        The draws that forecasts, imputation and effects average over. An edit drops them.
     layout : Layout
         The site column, time column and step that tables are read with.
 
@@ -79,7 +81,10 @@ class LabeledDBN(GatedStructure):
         super().__init__(response)
         self.layout = Layout()
         self.learning_: LearningRecord | None = None
-        self.forecaster_: Forecaster | None = None
+        self.posterior_: Posterior | None = None
+        self.sites_: SiteShifts | None = None
+        self.slopes_: CovariateSlopes | None = None
+        self.site_: str | None = None  # the one that `at_site` chose
         self.add_nodes_from(as_names(variables))
         self.add_edges_from(() if ebunch is None else ebunch)
         for name in as_names(covariates):
@@ -88,47 +93,59 @@ class LabeledDBN(GatedStructure):
 
     def _edited(self) -> None:
         # The posterior draws describe the model as it was learned.
-        self.forecaster_ = None
+        self.posterior_ = None
+
+    def as_posterior(self, sampled: bool = True) -> Posterior:
+        """The posterior draws, if it has them and they are wanted; else its CPDs as one draw."""
+        return (sampled and self.posterior_) or single_draw(self, self.sites_, self.slopes_)
 
     def labeled_edges(self) -> pd.DataFrame:
-        """The graph: source, target, label ("+" or "-"), phase and probability."""
-        return edge_tables.chosen_edges(self.all_edges(), self.learning_)
+        """The graph: source, target, label ("+" or "-"), phase, probability and effect.
+
+        `effect` is the mean change in the target's chance when the source is present, and
+        `effect_low` and `effect_high` are its 95% interval.
+        """
+        return self._with_effects(edge_tables.chosen_edges(self.all_edges(), self.learning_))
 
     def edge_probabilities(self) -> pd.DataFrame:
         """The columns of `labeled_edges`, for every edge that the graph could have."""
-        return edge_tables.candidate_edges(self.variables, self.all_edges(), self.learning_)
+        edges = edge_tables.candidate_edges(self.variables, self.all_edges(), self.learning_)
+        return self._with_effects(edges)
+
+    def _with_effects(self, edges: pd.DataFrame) -> pd.DataFrame:
+        try:
+            posterior = self.as_posterior()
+        except ValueError:  # a parameter has no value yet
+            posterior = None
+        return edge_tables.with_effects(edges, posterior)
 
     def summary(self) -> str:
         """What was read, the edges, the parameters and the diagnostics, as text to print."""
+        from pgmpy_ldbn.report.summary import describe
+
         return describe(self)
 
     def covariate_effects(self) -> pd.DataFrame:
         """Each covariate's slope on the log odds of each variable's leak, with a 95% interval.
 
-        A continuous covariate's slope is for one standard deviation, and a level's is its
+        A continuous covariate's slope is for one standard deviation, and a category's is its
         difference from the mean over all rows.
         """
-        return edge_tables.covariate_effects(self.variables, self.parameter_table(), self.learning_)
+        return edge_tables.covariate_effects(self.variables, self.parameter_table(), self.slopes_)
 
     def at_site(self, site: Any) -> Self:
-        """A copy whose CPDs are those of one surveyed site, and not of the typical one."""
-        record = self.learning_
-        if record is None or record.sites is None:
+        """A copy whose CPDs are those of one site at the end of the survey, and not of all."""
+        if self.sites_ is None:
             raise ValueError("Only a model learned by the default method knows its sites.")
-        if str(site) not in record.sites.names:
-            hint = name_hint(site, record.sites.names)
-            raise ValueError(f"The survey had no site {site!r}. {hint}")
-        number, values = record.sites.names.index(str(site)), {}
-        for i, name in enumerate(record.variables):
-            if (name, 0) not in self:  # removed since it was learned
-                continue
-            places = [Key("leak", phase, name) for phase in PHASES] + [Key("initial", "", name)]
-            shifts = *record.sites.leak[number, i], record.sites.occupancy[number, i]
-            for place, shift in zip(places, shifts, strict=True):
-                values[place] = float(shift_leak(self.parameters.value(place), math.exp(shift)))
-        model = self.copy()
-        model.parameters = self.parameters.updated(Parameters(values))
-        model.learning_, model.forecaster_ = replace(record, sites=None), self.forecaster_
+        number, model = self.sites_.number(site), self.copy()
+        model.parameters = self.sites_.parameters(self, number)
+        if self.slopes_ is not None and self.sites_.measurements is not None:
+            model.slopes_ = replace(self.slopes_, centre=self.sites_.measurements[number])
+        model.posterior_, model.sites_, model.site_ = (
+            self.posterior_,
+            None,
+            self.sites_.names[number],
+        )
         return model
 
     def set_layout(
@@ -143,12 +160,15 @@ class LabeledDBN(GatedStructure):
         )
         return self
 
-    def read(self, data: Data) -> Survey:
+    def table_layout(self) -> Layout:
+        return replace(self.layout, variables=(*self.variables,), covariates=(*self.covariates,))
+
+    def read(self, data: Data | Survey) -> Survey:
         """A table as a survey of this model's variables and covariates."""
-        variables, covariates = tuple(self.variables), tuple(self.covariates)
-        layout = replace(self.layout, variables=variables, covariates=covariates)
-        learned_by_row_order = layout.resolved and layout.step is None
-        return read_survey(data, layout, expects_time=not learned_by_row_order)
+        if isinstance(data, Survey):
+            return data
+        learned_by_row_order = self.layout.resolved and self.layout.step is None
+        return read_survey(data, self.table_layout(), expects_time=not learned_by_row_order)
 
     def fit(self, data: Data, estimator: Any = None) -> Self:
         """Estimate the parameters for the present graph, with `LabeledParameterEstimator`."""
@@ -163,20 +183,24 @@ class LabeledDBN(GatedStructure):
             )
         fitted = estimator.fit(self, data).model_
         self.parameters = fitted.parameters
-        self.forecaster_, self.learning_ = fitted.forecaster_, fitted.learning_
+        for name in ("learning_", "posterior_", "sites_", "slopes_", "site_"):
+            setattr(self, name, getattr(fitted, name))
         return self
 
-    def _prepare_forecast(self, data: Data) -> tuple[Forecaster, Survey]:
-        effects = self.learning_.effects if self.learning_ else None
-        forecaster = self.forecaster_ or Forecaster.of(self, effects)
-        return forecaster, self.read(data).select(forecaster.variables).bridged()
+    def series(self, data: Data | Survey) -> Series:
+        """A table, as the posterior reads it."""
+        from pgmpy_ldbn.inference.series.filtering import Series
 
-    def _by_row(self, data: Data, compute: Callable[[Forecaster, Survey], Floats]) -> pd.DataFrame:
+        posterior = self.as_posterior()
+        return Series(posterior, posterior.rows(self.read(data), self.site_))
+
+    def _by_row(self, data: Data, compute: Callable[[Series], Floats]) -> pd.DataFrame:
         """A value for each row of `data` and each variable. Repeat visits share theirs."""
         table = tidy(data, tuple(self.variables))
-        forecaster, survey = self._prepare_forecast(table)
-        given, values = survey.origin >= 0, np.full((len(table), len(survey.variables)), np.nan)
-        values[survey.origin[given]] = compute(forecaster, survey)[given]
+        series = self.series(table)
+        survey, given = series.survey, series.survey.origin >= 0
+        values = np.full((len(table), len(survey.variables)), np.nan)
+        values[survey.origin[given]] = compute(series)[given]
         frame = pd.DataFrame(values[survey.merged_into], table.index, list(survey.variables))
         return frame[self.variables]
 
@@ -185,7 +209,9 @@ class LabeledDBN(GatedStructure):
 
         No later row is read. Blanks, skipped steps and missed detections are integrated out.
         """
-        return self._by_row(data, Forecaster.chances)
+        from pgmpy_ldbn.inference.series.predictions import chances
+
+        return self._by_row(data, chances)
 
     def impute(self, data: Data, seed: int | None = 0) -> pd.DataFrame:
         """For each row of `data`, the probability that each variable is present, given ALL rows.
@@ -193,21 +219,73 @@ class LabeledDBN(GatedStructure):
         Observed states stay 0 or 1, except absences that may be missed detections. The rest are
         estimated by Gibbs sampling.
         """
-        return self._by_row(data, partial(Forecaster.smoothed, rng=np.random.default_rng(seed)))
+        from pgmpy_ldbn.inference.series.predictions import smoothed
+
+        return self._by_row(data, lambda series: smoothed(series, seed))
 
     def score(self, data: Data) -> float:
         """The log-likelihood of all observations after each site's first, given earlier rows."""
-        forecaster, survey = self._prepare_forecast(data)
-        return forecaster.log_likelihood(survey)
+        from pgmpy_ldbn.inference.series.predictions import log_likelihood
+
+        return log_likelihood(self.series(data))
+
+    def forecast(
+        self,
+        data: Data | None = None,
+        steps: int = 5,
+        *,
+        do: Mapping[Any, Any] | None = None,
+        covariates: Mapping[Any, Any] | None = None,
+        sites: Iterable[Any] | None = None,
+        pooled: bool = False,
+        seed: int | None = 0,
+    ) -> pd.DataFrame:
+        """The chance of presence at each site, from its last survey (step 0) to `steps` ahead.
+
+        Parameters
+        ----------
+        data : DataFrame, path or array, optional
+            Read like the learned survey, which is the default, and whose history it continues.
+        steps : int
+        do : {name or (name, step): 0, 1, None, or a list of those}, optional
+            Holds a variable from that step on (from 0, for a name). None lets it go again, and
+            a list is a schedule with one entry for each step, whose last entry stays.
+        covariates : {name or (name, step): a value, None, or a list of those}, optional
+            The same for covariates, in their own units or categories. Step 0 acts on step 1.
+        sites : list, optional
+            Only these sites.
+        pooled : bool
+            Whether to give the mean over the sites, with its own intervals, in place of each.
+        seed : int or None
+
+        Returns
+        -------
+        DataFrame
+            `site`, `variable`, `step`, the `probability` with its 95% interval (`low`, `high`),
+            and the `extinction_risk`: the chance of being absent at least once from step 1 on.
+            With `do` or `covariates`, also the `baseline` without them, and the `change` with
+            its interval (`change_low`, `change_high`).
+
+        Examples
+        --------
+        >>> model = LabeledDBN(variables=["kelp"], parameters={"appearance": 0.1, "survival": 0.9})
+        >>> model.forecast(pd.DataFrame({"kelp": [0, 1]}), 2).probability.round(2).tolist()
+        [1.0, 0.9, 0.82]
+        """
+        from pgmpy_ldbn.inference.series.forecast import forecast
+
+        table = None if data is None else self.read(data)
+        result = forecast(self, table, steps, do, covariates, sites, seed)
+        return (result.pooled() if pooled else result).table()
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the whole model to one JSON file. Only a complete file replaces an old one."""
-        saving.save(self, path)
+        files.save(self, path)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Read a model that this release, or any earlier one, has saved."""
-        return saving.load(cls, path)
+        return files.load(cls, path)
 
     def simulate(
         self,

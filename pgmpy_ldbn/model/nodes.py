@@ -34,6 +34,18 @@ def check_state(node: Any, state: Any) -> float:
     return float(state == 1)
 
 
+def schedule(given: Mapping[Any, Any] | None, argument: str) -> list[tuple[int, str, Any]]:
+    """The slice, the name and the value of each change that is imposed, the earliest first."""
+    if not isinstance(given, Mapping | None):
+        raise TypeError(f"{argument} must be a dict such as {{('kelp', 0): 1}}; got {given!r}.")
+    changes = []
+    for key, values in (given or {}).items():
+        start, name = (0, key) if isinstance(key, str) else (slice_of(key), key[0])
+        values = values if np.ndim(values) else [values]
+        changes += [(t, name, value) for t, value in enumerate(values, start)]
+    return sorted(changes, key=lambda change: change[0])
+
+
 def node_chances(
     states: Mapping[Any, Any] | None, tables: Iterable[TabularCPD] | None
 ) -> list[tuple[Any, float]]:

@@ -100,7 +100,7 @@ class Parameters:
         """The parameter or the constant that fills a place in a gate, if there is one.
 
         With an `epsilon` the leaks follow the papers: it is the leak of its own phase. In the other
-        the leak is 0, except that a variable which is not `has_helper` (has no `+` parent) survives.
+        the leak is 0, except that a variable without a `+` parent survives.
         """
         places = list(place.widenings())
         if place.parameter == "multiplier_0":

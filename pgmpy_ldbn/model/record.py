@@ -8,11 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn.core.posterior import Convergence
 from pgmpy_ldbn.data.survey import BLANK, Survey
-
-# A run has converged within this error, if its chains differ by no more than this on so large a
-# share of the plausible edges.
-MAX_ERROR, MAX_DISAGREEMENT, AGREEING_SHARE = 0.025, 0.2, 0.98
 
 
 @dataclass(frozen=True)
@@ -41,34 +38,6 @@ class Intake:
         )
 
 
-@dataclass(frozen=True)
-class Convergence:
-    """The sampler's progress after one of its stages."""
-
-    sweeps: int  # per chain
-    error: float  # Monte Carlo error of a typical edge's probability
-    disagreement: float  # the largest difference between chains in any edge's probability
-    converged: bool
-
-
-@dataclass(frozen=True, eq=False)
-class SiteContexts:
-    """How each site differs from the typical one, in log odds."""
-
-    names: tuple[str, ...]
-    leak: Floats  # [site, variable, phase]
-    occupancy: Floats  # [site, variable]
-
-
-@dataclass(frozen=True, eq=False)
-class Effects:
-    """Of continuous and categorical covariates, on the log odds of the leak."""
-
-    measures: tuple[str, ...]
-    variables: tuple[str, ...]
-    slopes: Floats  # [measure, variable, (estimate, low, high)]
-
-
 @dataclass(frozen=True, eq=False)
 class LearningRecord:
     """A learned model's `learning_`."""
@@ -84,8 +53,6 @@ class LearningRecord:
     convergence: tuple[Convergence, ...] = ()
     logistic_lead: float | None = None  # in standard errors, if the data chose the response
     constants: tuple[str, ...] = ()  # variables that vary too little to be sources
-    sites: SiteContexts | None = None
-    effects: Effects | None = None
     context: Mapping[str, float] = field(default_factory=dict)  # each term's spread, in log odds
 
     @property

@@ -1,18 +1,14 @@
 """A model in words."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from pgmpy_ldbn.core.gate import Response
-from pgmpy_ldbn.model.record import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR, LearningRecord
-
-if TYPE_CHECKING:
-    from pgmpy_ldbn.model.network import LabeledDBN
+from pgmpy_ldbn.core.posterior import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR
+from pgmpy_ldbn.model.network import LabeledDBN
+from pgmpy_ldbn.model.record import LearningRecord
 
 _MAX_EDGES = 60
 _WHY_NONE = (

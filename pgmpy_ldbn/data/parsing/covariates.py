@@ -42,13 +42,13 @@ def read_covariates(
         if scale.kind == CONTINUOUS:
             values = _continuous(column, layout.decimal, group)
         elif scale.kind == CATEGORICAL:
-            scale = replace(scale, levels=scale.levels or _levels(column))
+            scale = replace(scale, categories=scale.categories or _categories(column))
             limits.check_size(len(surveyed), sum(len(s.measures) for s in (*scales, scale)))
-            values = _indicators(column, scale.levels, group)
+            values = _indicators(column, scale.categories, group)
         else:
             continue
         scales.append(scale if scale.means else _fitted(scale, values[surveyed]))
-        blocks.append(np.nan_to_num((values - scales[-1].means) / scales[-1].sd).astype(np.float32))
+        blocks.append(np.nan_to_num(scales[-1].standardised(values)).astype(np.float32))
     return Covariates(binary, conditions, tuple(scales), np.hstack(blocks))
 
 
@@ -87,29 +87,29 @@ def _continuous(column: pd.Series, decimal: str | None, group: Ints) -> Floats:
     return pd.Series(values).groupby(group).mean().to_numpy()[:, None]
 
 
-def _levels(column: pd.Series) -> tuple[str, ...]:
-    """Spellings that differ only in letter case or a final stop are one level."""
+def _categories(column: pd.Series) -> tuple[str, ...]:
+    """Spellings that differ only in letter case or a final stop are one category."""
     names = sorted(name_codes(column)[1], key=len, reverse=True)
     spelling = {folded(name): name for name in names if not is_blank(name)}
-    if len(spelling) > limits.MAX_LEVELS:
+    if len(spelling) > limits.MAX_CATEGORIES:
         raise ValueError(
             f"Covariate {column.name!r} has {len(spelling):,} categories, and the limit is "
-            f"{limits.MAX_LEVELS}. Merge them, or write it as numbers."
+            f"{limits.MAX_CATEGORIES}. Merge them, or write it as numbers."
         )
     return tuple(spelling[key] for key in sorted(spelling))
 
 
-def _indicators(column: pd.Series, levels: tuple[str, ...], group: Ints) -> Floats:
-    """[group, level]: 0 or 1, or NaN."""
+def _indicators(column: pd.Series, categories: tuple[str, ...], group: Ints) -> Floats:
+    """[group, category]: 0 or 1, or NaN."""
     codes, names = name_codes(column)
-    position = {folded(level): i for i, level in enumerate(levels)}
-    unseen = len(levels)
-    level = np.array([BLANK if is_blank(n) else position.get(folded(n), unseen) for n in names])
-    level = level[codes]
-    known = ", ".join(map(repr, levels))
-    refuse_cells(column, level == unseen, f"The model knows only {known}. Use one, or a blank.")
-    level = level[agreed_rows(column, level, group)][:, None]
-    return np.where(level == BLANK, np.nan, level == np.arange(len(levels)))
+    position = {folded(category): i for i, category in enumerate(categories)}
+    unseen = len(categories)
+    category = np.array([BLANK if is_blank(n) else position.get(folded(n), unseen) for n in names])
+    category = category[codes]
+    known = ", ".join(map(repr, categories))
+    refuse_cells(column, category == unseen, f"The model knows only {known}. Use one, or a blank.")
+    category = category[agreed_rows(column, category, group)][:, None]
+    return np.where(category == BLANK, np.nan, category == np.arange(len(categories)))
 
 
 def _fitted(scale: Scale, values: Floats) -> Scale:
@@ -117,5 +117,6 @@ def _fitted(scale: Scale, values: Floats) -> Scale:
     if not len(values):
         raise ValueError(f"Covariate {scale.name!r} is blank in every survey. Leave it out.")
     varies = scale.kind == CONTINUOUS and values.min() < values.max()
-    sd = float(values.std()) if varies else 1.0
-    return replace(scale, means=tuple(values.mean(axis=0).tolist()), sd=sd)
+    unit = 2.0 ** (np.frexp(abs(values).max())[1] - 1)  # so that no sum or square overflows
+    sd = float((values / unit).std() * unit) if varies else 1.0
+    return replace(scale, means=tuple(((values / unit).mean(axis=0) * unit).tolist()), sd=sd)

@@ -54,6 +54,8 @@ def _numbers_or_dates(text: pd.Series, name: object, decimal: str | None) -> pd.
             return _read(text, spelling)
     values = pd.Series(numbers(text, decimal))
     finite = np.isfinite(values)
+    if text.str.fullmatch(r"-?\d{16,19}").all():  # too many digits for a float
+        return pd.to_numeric(text)
     return values.where(finite) if finite.any() else _dates(text, name)
 
 
@@ -82,20 +84,21 @@ def _read(text: pd.Series, spelling: str) -> pd.Series:
 
 def count_steps(
     times: pd.Series, site: Ints, step: float | str | None
-) -> tuple[Ints, float | str | None]:
-    """[row]: whole steps since the earliest time, and the step. Rows come sorted by site and time.
+) -> tuple[Ints, float | str | None, float | None]:
+    """[row]: whole steps since the earliest time; the step; and that time in steps, if it has any.
 
-    The step is inferred only if the shortest interval within a site is also the commonest, and
-    every other one is a multiple of it.
+    Rows come sorted by site and time. The step is inferred only if the shortest interval within a
+    site is also the commonest, and every other one is a multiple of it.
     """
     follows = np.diff(site, prepend=-1) == 0
     if step == EACH_SURVEY:
-        return times.groupby(site).rank(method="dense").to_numpy(np.int64) - 1, step
+        return times.groupby(site).rank(method="dense").to_numpy(np.int64) - 1, step, None
     ticks, unit, size = _ticks(times, step)
+    earliest, ticks = ticks.min().item(), (ticks - ticks.min()).astype(float)
     intervals = np.diff(ticks, prepend=0)
     moves = follows & (intervals > 0)
     if not moves.any() and size is None:
-        return np.unique(ticks, return_inverse=True)[1], None
+        return np.unique(ticks, return_inverse=True)[1], None, None
     inferred = size is None
     if size is None:
         size = float(np.median(intervals[moves & (intervals < 1.01 * intervals[moves].min())]))
@@ -110,11 +113,13 @@ def count_steps(
         raise ValueError(_uneven_message(times, np.flatnonzero(uneven), step, fitting))
     first = np.flatnonzero(~follows)[site]
     since_first = whole.cumsum() - whole.cumsum()[first]
-    delay = np.floor((ticks[first] - ticks.min()) / size + _TOLERANCE).astype(np.int64)
-    return since_first + delay, f"{size:.0f}{unit}" if unit else size
+    delay = np.floor(ticks[first] / size + _TOLERANCE).astype(np.int64)
+    exact = abs(earliest) > 2**53 and size >= 1
+    start = earliest // round(size) if exact else earliest / size
+    return since_first + delay, f"{size:.0f}{unit}" if unit else size, start
 
 
-def _ticks(times: pd.Series, step: float | str | None) -> tuple[Floats, str, float | None]:
+def _ticks(times: pd.Series, step: float | str | None) -> tuple[np.ndarray, str, float | None]:
     """Times as numbers, their calendar unit if they are dates, and the step in that unit."""
     if not pd.api.types.is_datetime64_any_dtype(times):
         if isinstance(step, str) or (step is not None and not 0 < step < np.inf):
@@ -122,7 +127,7 @@ def _ticks(times: pd.Series, step: float | str | None) -> tuple[Floats, str, flo
                 f"The times are numbers, so step must be a positive number or {EACH_SURVEY!r}; "
                 f"got {step!r}."
             )
-        return times.to_numpy(float), "", step
+        return times.to_numpy(), "", step
     if step is None:
         monthly = times.dt.day.nunique() == 1 or times.dt.is_month_end.all()
         daily = times.dt.time.nunique() == 1

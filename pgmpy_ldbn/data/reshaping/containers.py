@@ -12,6 +12,7 @@ from pgmpy_ldbn.data.limits import check_size
 
 Table: TypeAlias = pd.DataFrame | str | PathLike[str]
 Data: TypeAlias = Table | np.ndarray | Sequence[Any] | Mapping[Any, Any]
+POSITIONS = "pgmpy_ldbn.positions"  # in a frame's attrs: the index levels that only count
 
 
 def tidy(data: Data, variables: tuple[str, ...] | None = None) -> pd.DataFrame:
@@ -26,7 +27,8 @@ def tidy(data: Data, variables: tuple[str, ...] | None = None) -> pd.DataFrame:
     if isinstance(data, list | tuple | Mapping):
         parts = data if isinstance(data, Mapping) else dict(enumerate(data))
         if parts and all(isinstance(part, pd.DataFrame | np.ndarray) for part in parts.values()):
-            return _from_sites({site: tidy(part, variables) for site, part in parts.items()})
+            frames = {site: tidy(part, variables) for site, part in parts.items()}
+            return _from_sites(frames, named=isinstance(data, Mapping))
     raise TypeError(
         "data must be a DataFrame, a path, an array, or a list or dict with one frame per site; "
         f"got {type(data).__name__}."
@@ -41,7 +43,7 @@ def _from_frame(data: pd.DataFrame) -> pd.DataFrame:
     if columns.has_duplicates:
         raise ValueError(f"Two columns are named {columns[columns.duplicated()][0]}. Remove one.")
     wide = pd.DataFrame(data.to_numpy(), pd.RangeIndex(len(data), name="site"), columns)
-    return wide.stack("time", future_stack=True)
+    return _by_position(wide.stack("time", future_stack=True), "site", "time")
 
 
 def _from_array(array: np.ndarray, variables: tuple[str, ...] | None) -> pd.DataFrame:
@@ -63,12 +65,17 @@ def _from_array(array: np.ndarray, variables: tuple[str, ...] | None) -> pd.Data
     index = None
     if array.ndim == 3:
         index = pd.MultiIndex.from_product([range(n) for n in axes], names=["site", "time"])
-    return pd.DataFrame(array.reshape(rows, width), index, names)
+    return _by_position(pd.DataFrame(array.reshape(rows, width), index, names), "site", "time")
 
 
-def _from_sites(frames: dict[Any, pd.DataFrame]) -> pd.DataFrame:
+def _from_sites(frames: dict[Any, pd.DataFrame], named: bool) -> pd.DataFrame:
     names = {name for frame in frames.values() for name in frame.columns}
     check_size(sum(map(len, frames.values())), len(names))
     if all("site" in frame.index.names for frame in frames.values()):
         return pd.concat(frames.values())
-    return pd.concat(frames, names=["site"])
+    return _by_position(pd.concat(frames, names=["site"]), *(() if named else ("site",)))
+
+
+def _by_position(frame: pd.DataFrame, *levels: str) -> pd.DataFrame:
+    frame.attrs[POSITIONS] = levels
+    return frame

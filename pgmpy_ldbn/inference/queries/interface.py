@@ -41,7 +41,7 @@ class LabeledDBNInference(DBNInference):
     ----------
     model : LabeledDBN
     site : str, optional
-        A surveyed site, whose learned context replaces that of a typical one.
+        A surveyed site, whose own CPDs replace those of all sites together.
     engine : {"auto", "exact", "sampling"}
         "auto" warns when it has to sample. "exact" refuses a question that is too large.
     tolerance : float
@@ -166,10 +166,15 @@ class LabeledDBNInference(DBNInference):
     def extinction_risk(
         self, variable: str, horizon: int, evidence: Evidence = None, **given: Unpack[Given]
     ) -> float:
-        """P(absent at least once in the `horizon` slices that follow the last evidence)."""
+        """P(absent at least once in the `horizon` slices that follow the last evidence).
+
+        Risk compounds, so that of the mean site is not the sites' mean. Of a learned model with
+        no site named, this is the latter, over the sites that fit the variable's state in slice 0.
+        """
         scenario, now = self._ahead(check_count(horizon, "horizon", 1), evidence, given)
         solver, nodes = self._solver(), [(variable, now + 1 + k) for k in range(horizon)]
-        risk = solver.any_absent(scenario, scenario.cells(nodes))
+        cells, by_site = scenario.cells(nodes), scenario.by_site(self.model, variable)
+        risk = sum(share * solver.any_absent(own, cells) for share, own in by_site)
         self.accuracy_ = solver.report()
         return risk
 

@@ -48,7 +48,7 @@ def _parents(dynamics: Dynamics) -> Bools:
     """[phase, node, parent]. A node's own past counts as a parent."""
     nodes = len(dynamics.leak)
     parents = np.tile(np.eye(nodes, dtype=bool), (2, 1, 1))
-    gate = np.repeat(np.arange(2 * nodes), np.diff(dynamics.first_edge))
+    gate = dynamics.edge_gates
     parents[gate % 2, gate // 2, dynamics.source] = True
     acts = (dynamics.multiplier[..., 0] != dynamics.multiplier[..., 1]) | (dynamics.slope != 0)
     parents[:, :, dynamics.covariates] |= acts.transpose(1, 0, 2)

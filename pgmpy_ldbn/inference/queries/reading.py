@@ -1,17 +1,17 @@
 """From a user's evidence, surveys and interventions to a scenario."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
 from pgmpy.factors.discrete import TabularCPD
-from scipy.special import xlog1py, xlogy
 
 from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn.core.detection import log_likelihoods
 from pgmpy_ldbn.inference.queries.scenario import Scenario
 from pgmpy_ldbn.model.gated import GatedStructure
-from pgmpy_ldbn.model.nodes import check_state, locate, node_chances, slice_of
+from pgmpy_ldbn.model.nodes import check_state, locate, node_chances, schedule, slice_of
 from pgmpy_ldbn.model.structure import is_node
 
 Evidence = Mapping[Any, int] | None
@@ -34,13 +34,13 @@ def read_scenario(
     """
     _check_kinds(evidence, given)
     weights = node_chances(evidence, given.get("virtual_evidence"))
-    surveys, changes = given.get("surveys") or {}, list(_changes(given.get("do") or {}))
+    surveys, changes = given.get("surveys") or {}, schedule(given.get("do"), "do")
     slices = max([slices, *(slice_of(node) + 1 for node, _ in [*weights, *surveys.items()])])
     if settle:
         slices = max([slices, *(t + 1 for t, _, _ in changes)]) + 1
     scenario = Scenario.of(model, slices)
     usual = scenario.forced.copy()
-    for t, name, state in sorted(changes, key=lambda change: change[0]):
+    for t, name, state in changes:
         _, node = locate(scenario.names, t + 1, (name, t))
         held = usual[t:, node] if state is None else check_state((name, t), state)
         scenario.forced[t:, node] = held
@@ -74,18 +74,10 @@ def _check_kinds(evidence: Evidence, given: Given) -> None:
     if unknown := given.keys() - Given.__annotations__.keys():
         known = ", ".join(Given.__annotations__)
         raise TypeError(f"Unknown keyword {min(unknown)!r}. Choose from evidence, {known}.")
-    maps = {"evidence": evidence, "surveys": given.get("surveys"), "do": given.get("do")}
+    maps = {"evidence": evidence, "surveys": given.get("surveys")}
     for name, value in maps.items():
         if not isinstance(value, Mapping | None):
             raise TypeError(f"{name} must be a dict such as {{('kelp', 0): 1}}; got {value!r}.")
-
-
-def _changes(do: Mapping[Any, Any]) -> Iterator[tuple[int, str, Any]]:
-    """The slice, the variable and the state of each change of intervention."""
-    for key, states in do.items():
-        start, name = (0, key) if isinstance(key, str) else (slice_of(key), key[0])
-        for t, state in enumerate(states if np.ndim(states) else [states], start):
-            yield t, name, state
 
 
 def _visit_fit(node: Any, visits: Any, detection: float) -> Floats:
@@ -94,10 +86,10 @@ def _visit_fit(node: Any, visits: Any, detection: float) -> Floats:
         check_state(node, v) for v in (visits if np.ndim(visits) else [visits]) if pd.notna(v)
     ]
     found = sum(results)
-    present = xlogy(found, detection) + xlog1py(len(results) - found, -detection)
+    absent, present = log_likelihoods(detection, found, len(results) - found)
     if found and present == -np.inf:
         raise ValueError(
             f"The visits to {node} found {visits}, which is impossible at a detection chance of "
             f"{detection:g}. Set it with model.set_parameters(detection=...)."
         )
-    return np.array([-np.inf if found else 0.0, present])
+    return np.array([absent, present])

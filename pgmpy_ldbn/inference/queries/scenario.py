@@ -14,10 +14,13 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
 from pgmpy_ldbn.core.dynamics import Dynamics, log_chances
+from pgmpy_ldbn.core.gate import shift_leak
 from pgmpy_ldbn.model.gated import GatedStructure
+from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.nodes import locate
 
 UNKNOWN = -1
+_MOST_SITES = 20  # that a question is asked of, one by one
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,30 @@ class Scenario:
         for node, fit in log_fits:
             log_fit[self.locate(node)] += fit
         return replace(self, log_fit=log_fit)
+
+    def by_site(self, model: LabeledDBN, name: str) -> list[tuple[float, Scenario]]:
+        """With each site's own leaks, and its share given the evidence on `name` in slice 0."""
+        sites = model.sites_
+        if sites is None or sites.current is None or name not in sites.nodes:
+            return [(1.0, self)]
+        gated = [not model.is_held(node) for node in self.names]
+        odds = np.exp(sites.of(self.names)[sites.current].astype(float))
+        leaks = shift_leak(self.dynamics.leak, odds[..., :2] ** np.array(gated)[:, None])
+        forced, node = self.forced[None].repeat(len(odds), axis=0), self.names.index(name)
+        forced[:, 0] = shift_leak(self.forced[0], odds[..., 2])
+        fit = np.exp(self.log_fit[0, node]) @ [1 - forced[:, 0, node], forced[:, 0, node]] + 1e-300
+        shares = fit / fit.sum()
+        if len(shares) > _MOST_SITES:  # pick them evenly, from the safest to the least safe
+            order, marks = leaks[:, node, 1].argsort(), (np.arange(_MOST_SITES) + 0.5) / _MOST_SITES
+            picked = order[np.searchsorted(shares[order].cumsum(), marks)]
+            shares = np.bincount(picked, minlength=len(shares)) / _MOST_SITES
+        return [
+            (
+                shares[k],
+                replace(self, dynamics=self.dynamics._replace(leak=leaks[k]), forced=forced[k]),
+            )
+            for k in np.flatnonzero(shares)
+        ]
 
     def until(self, last: int) -> Scenario:
         return replace(self, forced=self.forced[: last + 1], log_fit=self.log_fit[: last + 1])

@@ -180,7 +180,7 @@ class Solver:
         for _, engine in self._engines(scenario, _NO_CELLS, needs, every_part=True)[0]:
             rest[engine.part.cells] = False
             # Rejection is exact too, and far quicker when the evidence is likely.
-            done = self._sampler(scenario, engine.part).draw_by_rejection(flat)
+            done = self._sampler(scenario, engine.part).draw_by_rejection(paths)
             if done < count:
                 engine.draw(flat[done:])
                 self.errors.append(engine.error)

@@ -1,98 +1,77 @@
-"""One-step forecasts for the rows of a survey."""
-
-from __future__ import annotations
-
-from dataclasses import dataclass
+"""A value for each row of a survey, averaged over the posterior."""
 
 import numpy as np
-import pandas as pd
 
-from pgmpy_ldbn._arrays import Bools, Floats
-from pgmpy_ldbn.core.context.history import history_features
-from pgmpy_ldbn.data.survey import BLANK, Survey
-from pgmpy_ldbn.inference.series.filtering import Draw, Rows, add_forecasts
-from pgmpy_ldbn.inference.series.smoothing import add_smoothed
-from pgmpy_ldbn.model.gated import GatedStructure
-from pgmpy_ldbn.model.record import Effects
+from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn.core.context.term import as_context
+from pgmpy_ldbn.core.detection import log_likelihoods
+from pgmpy_ldbn.core.draw import Draw
+from pgmpy_ldbn.core.hidden import Hidden, redraw
+from pgmpy_ldbn.data.survey import BLANK
+from pgmpy_ldbn.inference.series.filtering import Series, leads_on
 
-_SMOOTHED_DRAWS = 10
+_SMOOTHED_DRAWS = 20
 _SMOOTHING_WORK = 2_000_000  # states redrawn
 
 
-@dataclass(frozen=True, eq=False)
-class Forecaster:
-    """Averages over its draws. The surveys that it takes must skip no step."""
-
-    variables: tuple[str, ...]
-    draws: tuple[Draw, ...]
-    initial: Floats  # [node]: the belief about a site's first row
-    detection: Floats  # [variable]
-    sites: tuple[str, ...] = ()  # those with site scores
-    usual: Floats | None = None  # [variable]: the occupancy that history is compared with
-
-    @classmethod
-    def of(cls, model: GatedStructure, effects: Effects | None = None) -> Forecaster:
-        """The network's own CPDs, with no context but the effects of measured covariates."""
-        (_, initial, dynamics), names = model.as_arrays(), tuple(model.variables)
-        slopes = np.zeros((len(names), len(effects.measures) if effects else 0))
-        for i, name in enumerate(names):
-            if effects and name in effects.variables and not model.is_held(name):
-                slopes[i] = effects.slopes[:, effects.variables.index(name), 0]
-        draw = Draw(dynamics, np.zeros((2, 0)), np.zeros((0, 0)), np.zeros((len(names), 0)), slopes)
-        detection = np.array([model.parameters.detection(name) for name in names])
-        return cls(names, (draw,), initial, detection)
-
-    def rows(self, survey: Survey) -> Rows:
-        if self.usual is None:
-            features = np.zeros((0, *survey.states.T.shape), np.float32)
-        else:
-            features = history_features(survey, self.usual)
-        unseen = np.where(survey.states == 1, np.inf, (1 - self.detection) ** survey.misses)
-        odds = np.hstack([unseen, np.array([0, np.inf, 1])[survey.conditions]])
-        # Blank rows before a site's first observation mean the same as no rows.
-        leads_on = _leads_on(survey, (odds != 1).any(axis=1))
-        return Rows(
-            odds=np.ascontiguousarray(odds),
-            continues=np.roll(leads_on, 1),
-            site=pd.Index(self.sites).get_indexer(survey.sites)[survey.site].astype(np.int64),
-            features=features,
-            measurements=survey.measurements.astype(np.float32, order="C"),
-            initial=self.initial,
-        )
-
-    def _forecasts(self, survey: Survey) -> Floats:
-        rows, totals = self.rows(survey), np.zeros((2, *survey.states.shape))
-        for draw in self.draws:
-            add_forecasts(draw, rows, *totals)
-        return (totals / len(self.draws)).clip(0, 1)
-
-    def chances(self, survey: Survey) -> Floats:
-        """[row, variable]: P(present at the next step)."""
-        return self._forecasts(survey)[0]
-
-    def smoothed(self, survey: Survey, rng: np.random.Generator) -> Floats:
-        """[row, variable]: P(present | all rows). A known state is 0 or 1."""
-        rows, draws = self.rows(survey), self.draws[:: -(-len(self.draws) // _SMOOTHED_DRAWS)]
-        # A blank before a site's first survey is judged from what follows it.
-        rows = rows._replace(continues=np.roll(survey.steps_to_next == 1, 1))
-        unknown, total = (rows.odds > 0) & (rows.odds < np.inf), np.zeros(rows.odds.shape)
-        sweeps = np.clip(_SMOOTHING_WORK // (unknown.sum() + unknown.size // 20 + 1), 200, 50_000)
-        each = int(sweeps) // len(draws)
-        for draw in draws if unknown.any() else ():
-            add_smoothed(rng, draw, rows, 10 + each // 10, each, total)
-        return np.where(unknown, total / len(draws), rows.odds > 0)[:, : len(self.variables)]
-
-    def log_likelihood(self, survey: Survey) -> float:
-        """Of every observation after a site's first survey, each given those before it."""
-        rows = np.flatnonzero(_leads_on(survey, survey.surveyed)) + 1
-        present, seen = self._forecasts(survey)[1, rows], survey.sightings[rows]
-        if_present = self.detection**seen * (1 - self.detection) ** survey.misses[rows]
-        with np.errstate(divide="ignore"):
-            fit = np.log(present * if_present + (1 - present) * (seen == 0))
-        return float(fit[survey.states[rows] != BLANK].sum())
+def _context(series: Series, number: int, draw: Draw) -> Floats:
+    return as_context(draw.shift(series.rows, number, series.posterior.initial))
 
 
-def _leads_on(survey: Survey, observed: Bools) -> Bools:
-    """[row]: whether its site has been observed by then, and the next step has a row."""
-    begun = pd.Series(observed).groupby(survey.site).cummax().to_numpy()
-    return begun & (survey.steps_to_next == 1)
+def _filtered(series: Series, field: str) -> Floats:
+    def work(number: int, draw: Draw) -> Floats:
+        return getattr(series.filter(draw, _context(series, number, draw)), field)
+
+    mean = np.divide(sum(series.posterior.each(work)), len(series.posterior.draws))
+    return mean[:, : len(series.survey.variables)].clip(0, 1)
+
+
+def chances(series: Series) -> Floats:
+    """[row, variable]: P(present at the next step)."""
+    return _filtered(series, "ahead")
+
+
+def log_likelihood(series: Series) -> float:
+    """Of every observation after a site's first survey, each given those before it."""
+    survey = series.survey
+    rows = np.flatnonzero(leads_on(survey, survey.surveyed & (survey.origin >= 0))) + 1
+    chance, detection = _filtered(series, "expected")[rows], series.posterior.detection
+    absent, present = np.exp(
+        log_likelihoods(detection, survey.sightings[rows], survey.misses[rows])
+    )
+    with np.errstate(divide="ignore"):
+        fit = np.log(chance * present + (1 - chance) * absent)
+    return float(fit[survey.states[rows] != BLANK].sum())
+
+
+def smoothed(series: Series, seed: int | None) -> Floats:
+    """[row, variable]: P(present | all rows). A known state is 0 or 1."""
+    draws, entropy = len(series.posterior.draws), np.random.SeedSequence(seed).entropy
+    every = -(-draws // _SMOOTHED_DRAWS)
+    # A blank before a site's first survey is judged from what follows it.
+    forced = series.forced(np.roll(series.survey.steps_to_next == 1, 1))
+
+    def work(number: int, draw: Draw) -> Floats:
+        rng = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=[number]))
+        evidence = series.evidence(draw)
+        unknown, path = np.isfinite(evidence), (evidence > 0).astype(np.int8, order="C")
+        if not unknown.any():
+            return path * 1.0
+        hidden, tally = Hidden.of(forced, evidence, unknown, ~unknown), np.zeros(path.shape)
+        context = _context(series, number, draw)
+        sweeps = int(np.clip(_SMOOTHING_WORK // unknown.sum(), 200, 20_000)) * every // draws
+        for sweep in range(-5 - sweeps // 10, sweeps):
+            redraw(
+                rng,
+                draw.dynamics,
+                context,
+                hidden,
+                path,
+                tally[: None if sweep >= 0 else 0],
+                1.0,
+                False,
+            )
+        return np.where(unknown, tally / sweeps, path)
+
+    mean = np.divide(sum(series.posterior.each(work, every)), len(range(0, draws, every)))
+    return mean[:, : len(series.survey.variables)].clip(0, 1)

@@ -7,12 +7,22 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
-from scipy.special import expit, xlog1py, xlogy
+from scipy.special import expit, logit
 
 from pgmpy_ldbn._arrays import Floats, Ints
-from pgmpy_ldbn.data.survey import BLANK, Survey
-from pgmpy_ldbn.learn.bayesian.moves.detection import log_odds_present
+from pgmpy_ldbn.core.context.term import totals_by
+from pgmpy_ldbn.core.detection import log_evidence, log_likelihoods
+from pgmpy_ldbn.core.dynamics import Dynamics, edge_effects
+from pgmpy_ldbn.core.gate import LOGISTIC
+from pgmpy_ldbn.core.hidden import Hidden
+from pgmpy_ldbn.data.survey import BLANK, Survey, share_present
+from pgmpy_ldbn.learn.bayesian.cells import (
+    graph_dynamics,
+    grid_context,
+    off_grid,
+    place_cells,
+    points_by_phase,
+)
 from pgmpy_ldbn.learn.bayesian.moves.leaks import leak_shapes
 from pgmpy_ldbn.learn.bayesian.moves.scoring import Scratch
 from pgmpy_ldbn.learn.bayesian.moves.sweeps import run_sweeps
@@ -25,7 +35,6 @@ from pgmpy_ldbn.learn.bayesian.state import (
     MAX_PARENTS,
     PATTERN_STRIDE,
     POINTS_PER_LOGIT,
-    STRIDES,
     STRONG,
     WEAK,
     Cells,
@@ -36,25 +45,38 @@ from pgmpy_ldbn.learn.bayesian.state import (
     nearest_point,
 )
 
+LEAST_RHO, LEAST_LOGISTIC_RHO = 0.15, 0.25
+EFFECT_ROWS = 1_000  # transitions that an effect is the mean of; its error is then below 0.01
+
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """One draw from the posterior, in the sampler's own units."""
+    """One state of a chain. Context is in the sampler's own units."""
 
-    edges: Ints  # [edge, (target, phase, source, label)], sorted
+    dynamics: Dynamics  # see `graph_dynamics`
+    effects: Floats  # [edge]
     units: Ints  # [edge]
-    leak: Ints  # [phase, variable]
+    leak: Ints  # [phase, variable]: a point
+    fine_leak: Floats  # the same as a chance, off the grid
     shared: Floats
-    scores: tuple[Floats, ...]  # by learned factor: [group]
+    site_scores: Floats  # [factor, site]
+    year_scores: Floats  # [factor, time]
     loadings: Floats  # [factor, variable]
     slopes: Floats  # [feature, phase]
-    hidden: Ints  # the states, in the order of Hidden.rows
+    unseen: Ints  # the states that are redrawn
+    last_states: Ints  # [site, variable]
     detection: Floats  # [variable]
     occupancy: Floats  # [variable], missed presences included
     frequency: Floats  # [kind of dyad]
     level: Ints  # [variable]
     order_odds: Floats
     leak_prior: Floats  # [phase, has a + parent, point]
+
+    @property
+    def edges(self) -> tuple[Ints, Ints, Ints]:
+        """Each edge's phase, target and source."""
+        target, phase = divmod(self.dynamics.edge_gates, 2)
+        return phase, target, self.dynamics.source
 
 
 class Chain:
@@ -89,28 +111,28 @@ class Chain:
         )
 
         self.history = problem.history._replace(slopes=problem.history.slopes.copy())
-        self.hidden = problem.hidden
         self.factors = _first_factors(problem, after - np.take_along_axis(rates.T, before, axis=1))
-        scores = np.take_along_axis(self.factors.scores, self.factors.group, axis=1)
-        point = np.take_along_axis(leak.T, before, axis=1) + 0.5 + self.factors.loadings.T @ scores
-        pattern = before.astype(np.int32) * len(problem.patterns) + problem.pattern
-        slot = pattern * PATTERN_STRIDE + after
-        for phase, target, source in np.argwhere(labels):
-            stride = STRONG * STRIDES[labels[phase, target, source]]
-            slot[target] += stride * ((before[target] == phase) & (before[source] == 1))
+        nodes = np.hstack([states, survey.conditions == 1])
         self.cells = Cells(
-            np.pad(states, ((0, 0), (0, -variables % 8))),
+            np.pad(nodes, ((0, 0), (0, -nodes.shape[1] % 8))).astype(np.int8, order="C"),
             survey.starts,
-            np.ascontiguousarray(slot, np.int32),
-            np.ascontiguousarray(point, np.float32),
+            np.ascontiguousarray(problem.pattern),
+            np.zeros(before.shape, np.int32),
+            np.zeros(before.shape, np.float32),
         )
+        self.detection, self.occupancy = problem.detection.first_guess(), survey.occupancy
+        self.hidden = self._hidden()
 
         slots, free = 2 * len(problem.patterns) * PATTERN_STRIDE, np.isnan(problem.shared)
         start = np.where(np.arange(free.shape[1]) < CEILING, 0.6, 0.95)
         table, ready = np.zeros((slots, GRID_POINTS), np.float32), np.zeros(slots // 2, bool)
         shared = np.where(free, start, problem.shared)
         leaks = grid_leaks(len(survey.starts))
-        self.likelihood = Likelihood(join, leaks, problem.patterns, shared, free, table, ready)
+        least = problem.searching * (LEAST_LOGISTIC_RHO if join == LOGISTIC else LEAST_RHO)
+        self.likelihood = Likelihood(
+            join, least, leaks, problem.patterns, shared, free, table, ready
+        )
+        place_cells(self.likelihood, self.cells, self.graph, self.points())
         self.histogram = np.zeros(table.shape, np.int32)
         self.scratch = Scratch.allocate(self.cells)
         self.tally = np.zeros((2, variables, 2, variables), np.float32)
@@ -128,7 +150,7 @@ class Chain:
                 self.history,
                 self.factors,
                 self.hidden,
-                leak_shapes(self.likelihood.join),
+                leak_shapes(self.likelihood.join, self.problem.searching),
                 self.scratch,
                 self.histogram,
                 self.tally,
@@ -139,18 +161,32 @@ class Chain:
     def escape_traps(self) -> None:
         shed_helpers(self.likelihood, self.cells, self.graph, self.problem.graph_rules)
 
+    @property
+    def states(self) -> Ints:
+        return self.cells.states[:, : len(self.cells.slot)]
+
+    def points(self) -> Floats:
+        return points_by_phase(self.graph, self.history, self.factors)
+
+    def _hidden(self) -> Hidden:
+        survey = self.problem.survey
+        rows = np.arange(len(survey) if self.problem.unseen.any() else 0)
+        forced = np.where(np.isin(rows, survey.starts + 1)[:, None], np.nan, self.occupancy)
+        evidence, unseen = log_evidence(self.detection, 0, survey.misses[rows]), self.problem.unseen
+        return Hidden.of(forced, evidence, unseen[rows], ~unseen[rows])
+
     def _move_detection(self) -> None:
-        hidden, states = self.hidden, self.cells.states[:, : len(self.cells.slot)]
-        variables = hidden.variables
-        misses = np.bincount(
-            variables, hidden.misses * states[hidden.rows, variables], len(hidden.usual)
-        )
-        chances = self.problem.detection.redraw(self.rng, hidden.detection, misses)
-        self.hidden = hidden._replace(detection=chances, usual=log_odds_present(states))
+        misses, hidden = self.problem.survey.misses, self.hidden
+        missed = (misses * self.states).sum(axis=0)
+        self.detection = self.problem.detection.redraw(self.rng, self.detection, missed)
+        self.occupancy = share_present(self.states)
+        if len(hidden.runs):
+            hidden.evidence[:] = misses * log_evidence(self.detection, 0, 1).clip(min=-700)
+            hidden.forced[~np.isnan(hidden.forced[:, 0])] = self.occupancy
 
     def fork(self, seed: np.random.SeedSequence) -> Chain:
         """A copy that goes its own way."""
-        constants = self.problem, *self.problem.history[:3], self.hidden
+        constants = self.problem, *self.problem.history[:3], self.hidden.role
         twin = deepcopy(self, {id(constant): constant for constant in constants})
         twin.rng = np.random.default_rng(seed)
         return twin
@@ -159,30 +195,41 @@ class Chain:
         """The log-likelihood of each surveyed outcome, whatever the state that it may hide."""
         survey, cells, table = self.problem.survey, self.cells, self.likelihood.table
         ends, point = survey.starts + 1, cells.point.clip(0, GRID_POINTS - 1).astype(np.uint8)
-        recorded, detection = survey.states[ends].T, self.hidden.detection[:, None]
+        recorded, detection = survey.states[ends].T, self.detection[:, None]
         if (detection == 1).all():
             return table[cells.slot, point][recorded != BLANK]
-        present = table[cells.slot | 1, point] + xlog1py(survey.misses[ends].T, -detection)
-        present += xlogy(survey.sightings[ends].T, detection)
-        absent = np.where(recorded == 0, table[cells.slot & ~1, point], -np.inf)
+        absent, present = log_likelihoods(
+            detection, survey.sightings[ends].T, survey.misses[ends].T
+        )
+        absent, present = (
+            absent + table[cells.slot & ~1, point],
+            present + table[cells.slot | 1, point],
+        )
         return np.logaddexp(present, absent)[recorded != BLANK]
 
-    def snapshot(self) -> Snapshot:
-        graph, factors, hidden = self.graph, self.factors, self.hidden
-        by_target = graph.labels.transpose(1, 0, 2)
-        edges = np.nonzero(by_target)
-        learned = zip(factors.scores, factors.groups, strict=True)
+    def snapshot(self, points: Floats) -> Snapshot:
+        problem, graph, factors, cells = self.problem, self.graph, self.factors, self.cells
+        dynamics = graph_dynamics(self.likelihood, cells, graph)
+        rows = np.random.default_rng(0).permutation(cells.starts)[:EFFECT_ROWS]
+        context = grid_context(self.likelihood, cells, points).take(rows, axis=2)
+        offsets = off_grid(self.rng.spawn(1)[0], self.likelihood.table, cells) / POINTS_PER_LOGIT
+        offsets *= problem.graph_rules.fixed_leak < 0
+        sites, years = np.split(factors.scores, [problem.site_factors])
         return Snapshot(
-            edges=np.column_stack([*edges, by_target[edges]]),
-            units=graph.units.transpose(1, 0, 2)[edges],
+            dynamics=dynamics,
+            effects=edge_effects(dynamics, cells.states[rows].astype(float), context),
+            units=graph.units[(*divmod(dynamics.edge_gates, 2)[::-1], dynamics.source)],
             leak=graph.leak.copy(),
+            fine_leak=expit(logit(self.likelihood.leaks[graph.leak]) + offsets),
             shared=self.likelihood.shared.copy(),
-            scores=tuple(scores[:groups].copy() for scores, groups in learned if groups),
+            site_scores=sites[:, : len(problem.survey.sites)].copy(),
+            year_scores=years[: problem.time_factors, : len(problem.steps)].copy(),
             loadings=factors.loadings.copy(),
             slopes=self.history.slopes.copy(),
-            hidden=self.cells.states[hidden.rows, hidden.variables],
-            detection=hidden.detection,
-            occupancy=expit(hidden.usual),
+            unseen=self.states[problem.unseen],
+            last_states=self.states[problem.survey.last_surveys],
+            detection=self.detection,
+            occupancy=self.occupancy,
             frequency=graph.frequency.copy(),
             level=graph.level.copy(),
             order_odds=graph.order_odds.copy(),
@@ -211,12 +258,11 @@ def _first_factors(problem: Problem, residual: Floats) -> Factors:
     parts: list[tuple[Ints, int, Floats, Floats]] = []
     for group, size, rank in (
         (problem.site, len(problem.survey.sites), problem.site_factors),
-        (problem.time, int(problem.time.max()) + 1, problem.time_factors),
+        (problem.time, len(problem.steps), problem.time_factors),
     ):
-        members = csr_array(
-            (np.ones(transitions), (group, np.arange(transitions))), (size, transitions)
+        means = totals_by(group, residual, size).T / (
+            np.bincount(group, minlength=size)[:, None] + 5
         )
-        means = members @ residual.T / (members.sum(axis=1)[:, None] + 5)
         left, strength, right = np.linalg.svd(means, full_matrices=False)
         # Near a chance of one half, the log odds move four times as far as the chance.
         scale = 4 * POINTS_PER_LOGIT * strength / np.sqrt(size)

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import expit, logsumexp
 
 from pgmpy_ldbn._arrays import Floats, Ints, distinct_rows
-from pgmpy_ldbn.core.gate import gate
-from pgmpy_ldbn.learn.bayesian.sample import Posterior
+from pgmpy_ldbn.core.gate import all_fail, gate
+from pgmpy_ldbn.learn.bayesian.sample import Sample
 from pgmpy_ldbn.learn.bayesian.state import (
     CEILING,
-    FIRST_MULTIPLIER,
     GRID_LOG_ODDS,
     MINUS,
+    PATTERN_STRIDE,
     PLUS,
     POINTS_PER_LOGIT,
     SMALLEST_CHANCE,
     STRONG,
+    slot_inputs,
 )
 from pgmpy_ldbn.learn.restoration.program import Constraint, Program, Solution, merge_rows
 from pgmpy_ldbn.learn.restoration.solve import Solver, solve
@@ -53,8 +53,8 @@ class Node:
 
     def misfit(self, plus: Ints, minus: Ints, leak: Floats | float) -> Floats:
         """[..., row]: the cost of each row, with this many more parents present."""
-        no_help = (1 - self.rho[0]) ** (self.kept[:, 0] + plus * self.strength)
-        no_harm = (1 - self.rho[1]) ** (self.kept[:, 1] + minus * self.strength)
+        no_help = all_fail(self.rho[0], self.kept[:, 0] + plus * self.strength)
+        no_harm = all_fail(self.rho[1], self.kept[:, 1] + minus * self.strength)
         chance = gate(self.join, expit(leak + self.context), no_help, no_harm, self.multiplier)
         fit = np.where(self.outcome, chance, 1 - chance)
         return -self.weight * np.log(fit.clip(min=SMALLEST_CHANCE))
@@ -91,23 +91,21 @@ def settle(node: Node, solver: Solver) -> tuple[Ints, Solution]:
 
 
 class NodeBuilder:
-    def __init__(self, posterior: Posterior, doubtful: np.ndarray) -> None:
-        self.posterior, self.cases, self.doubtful = posterior, posterior.cases, doubtful
+    def __init__(self, sample: Sample, doubtful: np.ndarray) -> None:
+        self.sample, self.doubtful = sample, doubtful
         self.shared, self.leak_prior = (
-            posterior.mean("shared"),
-            np.log(posterior.mean("leak_prior")),
+            sample.mean("shared"),
+            np.log(sample.mean("leak_prior")),
         )
-        self.edge_costs = np.zeros(posterior.probability.shape, np.float32)
-        self.edge_costs[doubtful] = posterior.edge_costs(*np.nonzero(doubtful))
-        leaks = [snapshot.leak for snapshot in posterior.snapshots]
+        self.edge_costs = np.zeros(sample.probability.shape, np.float32)
+        self.edge_costs[doubtful] = sample.edge_costs(*np.nonzero(doubtful))
+        leaks = [snapshot.leak for snapshot in sample.snapshots]
         self.leaks = np.quantile(leaks, [0.1, 0.5, 0.9], axis=0, method="nearest")
-        self.slopes = posterior.covariate_slopes.mean(axis=0)
-        self.usual = np.average(self.cases.conditions, axis=1, weights=self.cases.weight)
 
     def node(self, phase: int, target: int, fixed: Ints, drawn: Ints | None) -> Node:
-        problem, cases, shared = self.posterior.problem, self.cases, self.shared[phase]
+        problem, (case, (before, after), weight) = self.sample.problem, self.sample.transitions
         probability, doubtful = (
-            self.posterior.probability[phase, target],
+            self.sample.probability[phase, target],
             self.doubtful[phase, target],
         )
         ranked = np.flatnonzero(doubtful)[
@@ -136,28 +134,23 @@ class NodeBuilder:
         if fixed_leak >= 0:
             leak_prior = np.where(np.arange(len(GRID_LOG_ODDS)) == fixed_leak, leak_prior, -np.inf)
 
-        inside = np.flatnonzero(cases.before[target] == phase)
-        units = self.posterior.units[phase, target]
-        acting = np.flatnonzero(problem.acts[target])
-        columns: list[Any] = [
+        inside, units = np.flatnonzero(before[target] == phase), self.sample.units[phase, target]
+        table = np.vstack(
             [
-                np.rint(units[fixed == label]) @ cases.before[fixed == label][:, inside]
-                for label in (PLUS, MINUS)
-            ],
-            [
-                cases.after[target, inside],
-                np.rint(cases.context[target, inside] * POINTS_PER_LOGIT),
-            ],
-            cases.conditions[acting][:, inside],
-            cases.before[candidates][:, inside],
-        ]
-        table = np.concatenate(columns).astype(np.int64).T
+                *(
+                    np.rint(units[fixed == k]) @ before[fixed == k][:, inside]
+                    for k in (PLUS, MINUS)
+                ),
+                after[target, inside],
+                np.rint(self.sample.context[phase, target, case[inside]]),
+                problem.pattern[target, case[inside]],
+                before[candidates][:, inside],
+            ]
+        ).T.astype(np.int64)
         first, group = distinct_rows(table)
-        kept, outcome, point, conditions, present = np.hsplit(
-            table[first], [2, 3, 4, 4 + len(acting)]
-        )
-        lift = (conditions - self.usual[acting]) @ self.slopes[acting, target]
-        multipliers = shared[FIRST_MULTIPLIER + 2 * acting + conditions]
+        kept, outcome, point, pattern, present = np.hsplit(table[first], [2, 3, 4, 5])
+        slots = (phase * len(problem.patterns) + np.arange(len(problem.patterns))) * PATTERN_STRIDE
+        multipliers = np.array([slot_inputs(self.shared, problem.patterns, s)[2] for s in slots])
         return Node(
             candidates=candidates,
             start=start,
@@ -169,11 +162,11 @@ class NodeBuilder:
             kept=kept / STRONG,
             strength=float(units[candidates].mean() / STRONG),
             outcome=outcome[:, 0],
-            weight=np.bincount(group, cases.weight[inside]).astype(float),
-            context=point[:, 0] / POINTS_PER_LOGIT + lift,
-            multiplier=shared[CEILING] * multipliers.prod(axis=1),
-            rho=shared[:CEILING],
-            join=self.posterior.join,
+            weight=np.bincount(group, weight[inside]).astype(float),
+            context=point[:, 0] / POINTS_PER_LOGIT,
+            multiplier=multipliers[pattern[:, 0]],
+            rho=self.shared[phase, :CEILING],
+            join=self.sample.join,
             has_helper=PLUS in fixed,
             leaks=GRID_LOG_ODDS[np.unique(self.leaks[:, phase, target])],
             leak_prior=leak_prior,

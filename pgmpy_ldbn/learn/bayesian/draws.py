@@ -1,71 +1,53 @@
-"""The sampler's snapshots as the draws that a model forecasts with."""
+"""The sampler's snapshots, as the posterior that a model holds."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from pgmpy_ldbn._arrays import Floats
-from pgmpy_ldbn.core.dynamics import Dynamics
-from pgmpy_ldbn.core.gate import JOINS, Response
-from pgmpy_ldbn.data.survey import share_present
-from pgmpy_ldbn.inference.series.filtering import Draw
-from pgmpy_ldbn.inference.series.predictions import Forecaster
-from pgmpy_ldbn.learn.bayesian.sample import Posterior
-from pgmpy_ldbn.learn.bayesian.state import (
-    CEILING,
-    FIRST_MULTIPLIER,
-    GRID_LOG_ODDS,
-    PLUS,
-    POINTS_PER_LOGIT,
-    STRONG,
-)
+from pgmpy_ldbn.core.context.history import History
+from pgmpy_ldbn.core.context.measures import Measures
+from pgmpy_ldbn.core.context.sites import Sites
+from pgmpy_ldbn.core.context.term import in_both_phases
+from pgmpy_ldbn.core.context.years import Years
+from pgmpy_ldbn.core.draw import Draw
+from pgmpy_ldbn.core.posterior import Posterior
+from pgmpy_ldbn.data.survey import Survey, share_present
+from pgmpy_ldbn.learn.bayesian.chain import Snapshot
+from pgmpy_ldbn.learn.bayesian.problem import Problem
+from pgmpy_ldbn.learn.bayesian.sample import Sample
+from pgmpy_ldbn.learn.bayesian.state import POINTS_PER_LOGIT
 
 
-def forecaster(posterior: Posterior, switches: Floats) -> Forecaster:
-    """`switches[covariate, state]` is the chance that the covariate is 1 at the next step."""
-    survey = posterior.problem.survey
-    draws = tuple(_draw(posterior, number, switches) for number in range(len(posterior.snapshots)))
-    initial = np.concatenate([posterior.mean("occupancy"), share_present(survey.conditions)])
-    detection = posterior.mean("detection")
-    return Forecaster(survey.variables, draws, initial, detection, survey.sites, survey.occupancy)
+def posterior_of(sample: Sample, survey: Survey) -> Posterior:
+    """Its `current` chances are still those of the whole survey."""
+    switches, rng = survey.covariate_switches, np.random.default_rng(0)
+    chains = tuple(tuple(_draw(sample.problem, s, switches, rng) for s in c) for c in sample.chains)
+    initial = np.concatenate([sample.mean("occupancy"), share_present(survey.conditions)])
+    learned = survey.sites, survey, sample.probability, sample.convergence
+    return Posterior(survey.variables, chains, initial, initial, *learned)
 
 
-def _draw(posterior: Posterior, number: int, switches: Floats) -> Draw:
-    snapshot, covariate_slopes = posterior.snapshots[number], posterior.covariate_slopes[number]
-    problem, covariates = posterior.problem, len(switches)
-    variables = len(problem.survey.variables)
-    loadings = snapshot.loadings / POINTS_PER_LOGIT
-    # A forecast is for the average time, and for the average site unless the site is known.
-    means = np.array([scores.mean() for scores in snapshot.scores])
-    covariate_means = problem.survey.conditions[problem.survey.starts].mean(axis=0)
-    centre = np.einsum("kp,kvp->vp", snapshot.slopes, problem.history.centre) / POINTS_PER_LOGIT
-    lift = means @ loadings[: len(means)] - covariate_means @ covariate_slopes
-    leak = expit(GRID_LOG_ODDS[snapshot.leak.T] - centre + lift[:, None])
-
-    def by_node(of_variables: Floats, of_covariates: float) -> Floats:
-        rest = np.full((covariates, *of_variables.shape[1:]), of_covariates, float)
-        return np.concatenate([of_variables, rest])
-
-    target, phase, source, label = snapshot.edges.T
-    multiplier = snapshot.shared[:, FIRST_MULTIPLIER:].reshape(2, covariates, 2)
-    acts = problem.acts[:, None].repeat(2, axis=1)
-    dynamics = Dynamics(
-        response=Response(join=JOINS[posterior.join]).code,
-        first_edge=np.searchsorted(2 * target + phase, np.arange(2 * (variables + covariates) + 1)),
-        source=source.copy(),
-        helps=label == PLUS,
-        rho=1 - (1 - snapshot.shared[phase, label - 1]) ** (snapshot.units / STRONG),
-        leak=np.ascontiguousarray(np.concatenate([leak, switches])),
-        ceiling=by_node(np.tile(snapshot.shared[:, CEILING], (variables, 1)), 1),
-        covariates=np.arange(variables, variables + covariates),
-        multiplier=by_node(np.where(acts[..., None], multiplier, 1), 1),
-        slope=by_node(acts * covariate_slopes.T[:, None], 0),
+def _draw(problem: Problem, snapshot: Snapshot, switches: Floats, rng: np.random.Generator) -> Draw:
+    survey, ranks = problem.survey, [problem.site_factors, problem.time_factors, len(switches)]
+    sites, years, binary, measured = np.split(
+        snapshot.loadings / POINTS_PER_LOGIT, np.cumsum(ranks)
     )
-    rank, sites = problem.site_factors, len(problem.survey.sites)
-    site_scores = np.reshape(snapshot.scores[:rank], (rank, sites)).T - means[:rank]
-    return Draw(
-        dynamics,
-        snapshot.slopes.T.copy(),
-        site_scores.copy(),
-        loadings[:rank].T.copy(),
-        posterior.measure_slopes[number].T.copy(),
+    site_scores, year_scores = snapshot.site_scores, snapshot.year_scores
+    # The sampler centres history and covariates, and not scores. A draw does the opposite.
+    base = site_scores.mean(axis=1) @ sites + year_scores.mean(axis=1) @ years
+    base -= survey.conditions[survey.starts].mean(axis=0) @ binary
+    centre = np.einsum("kp,kvp->pv", snapshot.slopes, problem.history.centre)
+    leak = expit(logit(snapshot.fine_leak) + base - centre / POINTS_PER_LOGIT)
+    slope = np.pad(in_both_phases(binary).transpose(1, 2, 0), ((0, len(switches)), (0, 0), (0, 0)))
+    leak, slope = np.ascontiguousarray(np.vstack([leak.T, switches])), np.ascontiguousarray(slope)
+
+    site_scores, year_scores = (s - s.mean(axis=1)[:, None] for s in (site_scores, year_scores))
+    terms = (
+        History(snapshot.slopes[:, None].repeat(len(base), 1), survey.occupancy),
+        Sites(in_both_phases(sites), site_scores.astype(np.float32), site_scores.var(axis=1)),
+        Years.of(years, problem.steps, year_scores, rng),
+        Measures(in_both_phases(measured), np.zeros(len(measured))),
     )
+    dynamics = snapshot.dynamics._replace(leak=leak, slope=slope)
+    used = tuple(term for term in terms if len(term.coefficients))
+    return Draw(dynamics, snapshot.detection, snapshot.effects, used)

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.special import logit
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
-from pgmpy_ldbn.core.context.history import history_features
+from pgmpy_ldbn.core.context.history import recall
 from pgmpy_ldbn.core.gate import PHASES
 from pgmpy_ldbn.data.survey import BLANK, Survey
 from pgmpy_ldbn.learn.bayesian.dyads import Dyads, classify_dyads
 from pgmpy_ldbn.learn.bayesian.moves.context import INFORMATION
 from pgmpy_ldbn.learn.bayesian.moves.detection import Detection
-from pgmpy_ldbn.learn.bayesian.moves.hidden import Hidden
 from pgmpy_ldbn.learn.bayesian.state import (
     CEILING,
     NOT_ACTING,
@@ -46,9 +45,10 @@ class Problem:
     detection: Detection
     dyads: Dyads
     history: History
-    hidden: Hidden
+    unseen: Bools  # [row, variable]: the states that are redrawn
     site: Ints  # [transition]
-    time: Ints  # [transition]
+    time: Ints  # [transition]: position in `steps`
+    steps: Ints
 
     @classmethod
     def of(
@@ -68,11 +68,12 @@ class Problem:
                 [model.parameters.values[s] if isinstance(s, Key) else np.nan for s in sources]
             )
 
-        shared = np.array([fixed(_shared_places(phase, survey.covariates)) for phase in PHASES])
+        shared = np.array([fixed(shared_places(phase, survey.covariates)) for phase in PHASES])
         if survey.covariates:  # their multipliers take the ceiling's place
             shared[:, CEILING] = np.nan_to_num(shared[:, CEILING], nan=1)
         leaks = np.array([fixed([Key("leak", phase, name) for name in names]) for phase in PHASES])
         detection = Detection.of(survey, fixed([Key("detection", variable=name) for name in names]))
+        steps, time = np.unique(survey.step[starts], return_inverse=True)
         return cls(
             survey=survey,
             acts=acts,
@@ -87,9 +88,10 @@ class Problem:
             detection=detection,
             dyads=dyads,
             history=_history(survey),
-            hidden=_hidden(survey, detection),
+            unseen=_unseen(survey, detection),
             site=survey.site[starts],
-            time=np.unique(survey.step[starts], return_inverse=True)[1],
+            time=time,
+            steps=steps,
         )
 
     @property
@@ -97,6 +99,13 @@ class Problem:
         """In proportion to the time of one sweep."""
         variables, transitions = self.pattern.shape
         return variables * (transitions + 3 * variables + 200)
+
+    @cached_property
+    def searching(self) -> bool:
+        """Whether any edge is in doubt. If none is, no limit has to keep out useless ones."""
+        rules = self.rules
+        room = rules.required.sum(axis=2) < rules.cap
+        return bool((rules.allowed.any(axis=3) & ~rules.required)[room].any())
 
     @property
     def site_factors(self) -> int:
@@ -114,7 +123,7 @@ class Problem:
         return np.vstack([centred, self.survey.measurements[self.survey.starts].T])
 
 
-def _shared_places(phase: str, covariates: tuple[str, ...]) -> list[Key]:
+def shared_places(phase: str, covariates: tuple[str, ...]) -> list[Key]:
     own = [Key(name, phase) for name in ("rho_plus", "rho_minus", "ceiling")]
     return own + [Key(m, phase, "", name) for name in covariates for m in MULTIPLIER_NAMES]
 
@@ -155,7 +164,7 @@ def _patterns(conditions: Ints, acts: Bools) -> tuple[Ints, Ints]:
 
 
 def _history(survey: Survey) -> History:
-    features = history_features(survey, survey.occupancy).take(survey.starts, axis=2)
+    features = recall(survey, survey.occupancy).features.take(survey.starts, axis=2)
     features *= POINTS_PER_LOGIT
     before = survey.states[survey.starts].T
     centre = np.zeros((*features.shape[:2], 2), np.float32)
@@ -169,13 +178,7 @@ def _history(survey: Survey) -> History:
     return History(features, centre, information, np.zeros_like(information))
 
 
-def _hidden(survey: Survey, detection: Detection) -> Hidden:
-    into, out_of = np.full((2, len(survey)), -1)
-    into[survey.starts + 1] = out_of[survey.starts] = np.arange(len(survey.starts))
-    unknown = (survey.states == BLANK) & ((into >= 0) | (out_of >= 0))[:, None]
-    unknown = (unknown | ((survey.states == 0) & (detection.known != 1))).T
-    first = np.concatenate([[0], unknown.sum(axis=1).cumsum()])
-    rows, misses = np.nonzero(unknown)[1].copy(), survey.misses.T[unknown].astype(np.int32)
-    return Hidden(
-        first, rows, into, out_of, misses, logit(survey.occupancy), detection.first_guess()
-    )
+def _unseen(survey: Survey, detection: Detection) -> Bools:
+    in_transition = np.isin(np.arange(len(survey)), [survey.starts, survey.starts + 1])
+    blank = (survey.states == BLANK) & in_transition[:, None]
+    return blank | ((survey.states == 0) & (detection.known != 1))

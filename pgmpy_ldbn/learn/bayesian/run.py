@@ -10,10 +10,10 @@ from tqdm import tqdm
 
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.core.gate import AND, LOGISTIC
+from pgmpy_ldbn.core.posterior import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR, Convergence
 from pgmpy_ldbn.learn.bayesian.chain import Chain, Snapshot
 from pgmpy_ldbn.learn.bayesian.problem import Problem
-from pgmpy_ldbn.learn.bayesian.sample import Posterior
-from pgmpy_ldbn.model.record import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR, Convergence
+from pgmpy_ldbn.learn.bayesian.sample import Sample
 
 CHAINS = 2
 WARM_UP = (15, 15, 30, 60)  # sweeps; the later stages run only while the response is in doubt
@@ -22,7 +22,7 @@ FEWEST_SWEEPS = 3 * FIRST_STAGE
 USUAL_LIMIT = (140, 1260)  # by default MAX_WORK sets the limit on sweeps, within this range
 CLEAR_LEAD, NEEDED_LEAD = 4.0, 1.5  # in standard errors: to end the warm-up, and to leave the gate
 EDGE_CHARGE = 1.5  # in log-likelihood
-SNAPSHOTS_PER_STAGE = 10
+SNAPSHOTS_PER_STAGE = 20  # 80 in all, which leaves two beyond each end of a 95% interval
 PLAUSIBLE = 0.05  # the Monte Carlo error is the root mean square over edges this probable
 # Work is sweeps times Problem.size, per chain. A unit takes about a tenth of a microsecond.
 MIN_WORK = 3_000_000  # or 300 sweeps: the chains part from one state, and agree at first
@@ -36,7 +36,9 @@ class _Stage:
 
     sweeps: int
     judged: bool  # whether to measure the chain's fit, to compare responses
+    kept: bool  # whether to take snapshots
     snapshots: list[Snapshot] = field(default_factory=list)
+    context: Floats | float = 0.0  # [phase, variable, transition]: in points, summed over those
     fit: Floats | float = 0.0  # [cell]: log-likelihood, summed over the sweeps
     squared_fit: Floats | float = 0.0
     probability: Floats = field(default_factory=lambda: np.zeros(0))
@@ -47,22 +49,22 @@ class _Stage:
         return mean - (self.squared_fit / self.sweeps - mean**2) / 2
 
 
-def sample(
+def run_chains(
     problem: Problem,
     join: int | None,
     seed: int | None,
     parallel: Parallel,
     progress: tqdm,
     max_sweeps: int | None = None,
-) -> Posterior:
+) -> Sample:
     """Each chain has its own random stream, so the answer does not depend on who runs it."""
     streams = np.random.SeedSequence(seed).spawn(CHAINS + 1)
     joins = (AND, LOGISTIC) if join is None else (join, join)
     chains = [Chain(problem, *pair) for pair in zip(joins, streams, strict=False)]
     progress.total = FEWEST_SWEEPS
 
-    def run(sweeps: int, judged: bool = False) -> list[_Stage]:
-        stages = [_Stage(sweeps, judged) for _ in chains]
+    def run(sweeps: int, judged: bool = False, kept: bool = True) -> list[_Stage]:
+        stages = [_Stage(sweeps, judged, kept) for _ in chains]
         at_once = max(_WORK_PER_TASK // problem.size, 1)
         for done in range(0, sweeps, at_once):
             batch = range(done, min(done + at_once, sweeps))
@@ -74,7 +76,7 @@ def sample(
     lead = None  # of the logistic response over the gate, in standard errors
     for number, sweeps in enumerate(WARM_UP):
         progress.total += sweeps
-        first, second = run(sweeps, judged=join is None and number > 0)
+        first, second = run(sweeps, judged=join is None and number > 0, kept=False)
         for chain in chains:
             chain.escape_traps()
         if first.judged:
@@ -102,10 +104,10 @@ def sample(
         convergence.append(Convergence(done, error, float(differences.max()), settled))
         if settled:
             break
-    snapshots = tuple(snapshot for stage in earlier + latest for snapshot in stage.snapshots)
-    return Posterior(
-        problem, chains[0].likelihood.join, lead, probability, snapshots, tuple(convergence)
-    )
+    by_chain = tuple((*a.snapshots, *b.snapshots) for a, b in zip(earlier, latest, strict=True))
+    context = np.divide(sum(stage.context for stage in earlier + latest), sum(map(len, by_chain)))
+    join = chains[0].likelihood.join
+    return Sample(problem, join, lead, probability, by_chain, context, tuple(convergence))
 
 
 def _lead(one: _Stage, other: _Stage) -> float:
@@ -129,13 +131,15 @@ def _advance(chain: Chain, stage: _Stage, sweeps: range) -> tuple[Chain, _Stage]
             fit = chain.observed_fit()
             stage.fit, stage.squared_fit = stage.fit + fit, stage.squared_fit + fit**2
     else:
-        done, apart = sweeps.start, stage.sweeps // SNAPSHOTS_PER_STAGE
+        done, apart = sweeps.start, stage.sweeps // (SNAPSHOTS_PER_STAGE if stage.kept else 1)
         while done < sweeps.stop:
             count = min(apart - done % apart, sweeps.stop - done)
             chain.sweep(count)
             done += count
-            if done % apart == 0:
-                stage.snapshots.append(chain.snapshot())
+            if stage.kept and done % apart == 0:
+                points = chain.points()
+                stage.snapshots.append(chain.snapshot(points))
+                stage.context += np.float32(points - chain.graph.leak[..., None] - 0.5)
     if sweeps.stop == stage.sweeps:
         stage.probability = chain.tally.transpose(0, 1, 3, 2) / stage.sweeps
     return chain, stage

@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.learn.bayesian.doubts import PLAUSIBLE, NodeBuilder, settle
-from pgmpy_ldbn.learn.bayesian.sample import Posterior
+from pgmpy_ldbn.learn.bayesian.sample import Sample
 from pgmpy_ldbn.learn.restoration.program import Solution
 from pgmpy_ldbn.learn.restoration.solve import Solver
 
@@ -22,11 +22,11 @@ class Selection(NamedTuple):
     solutions: dict[tuple[int, int], Solution]  # by (phase, target), where there was a choice
 
 
-def select_graph(posterior: Posterior, solver: Solver, parallel: Parallel) -> Selection:
-    rules, best = posterior.problem.rules, posterior.probability.max(axis=3)
+def select_graph(sample: Sample, solver: Solver, parallel: Parallel) -> Selection:
+    rules, best = sample.problem.rules, sample.probability.max(axis=3)
     plausible = best * (best >= PLAUSIBLE)
     # Unrelated edges of low probability add up too, but most are false: only look-alikes pool.
-    with_look_alikes = plausible @ _look_alikes(posterior.cases.before)
+    with_look_alikes = plausible @ _look_alikes(sample.transitions[1][0])
     rivalled = with_look_alikes > plausible
     kept = (best > np.where(rivalled, SURE, 0.5)) | rules.required
     # The probable edges together may break a rule that every draw obeys. There, start from a draw.
@@ -34,15 +34,15 @@ def select_graph(posterior: Posterior, solver: Solver, parallel: Parallel) -> Se
     for node in rules.constraints:
         bound[node] = True
     kept[bound] = rules.required[bound]
-    labels = np.where(kept, posterior.probability.argmax(axis=3) + 1, 0)
-    drawn = posterior.labels(posterior.snapshots[-1])
+    labels = np.where(kept, sample.probability.argmax(axis=3) + 1, 0)
+    drawn = sample.labels(sample.snapshots[-1])
     for node in rules.constraints:
         labels[node] = drawn[node] * kept[node]
     doubtful = (plausible > 0) & (with_look_alikes > 0.5)
     doubtful = (doubtful | (bound[..., None] & (drawn > 0))) & ~kept
 
     nodes = [(int(phase), int(target)) for phase, target in np.argwhere(doubtful.any(axis=2))]
-    builder = NodeBuilder(posterior, doubtful)
+    builder = NodeBuilder(sample, doubtful)
     jobs = (
         delayed(settle)(builder.node(*at, labels[at], drawn[at] if bound[at] else None), solver)
         for at in nodes

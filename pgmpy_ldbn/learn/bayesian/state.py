@@ -12,7 +12,7 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints, float32
 from pgmpy_ldbn._compile import compilable
-from pgmpy_ldbn.core.gate import LOGISTIC, gate
+from pgmpy_ldbn.core.gate import all_fail, gate
 
 GRID_POINTS = 96
 POINTS_PER_LOGIT = 6
@@ -39,6 +39,7 @@ class Likelihood(NamedTuple):
     """The table of log-likelihoods, whose rows are computed when first needed."""
 
     join: int
+    least_rho: float  # an edge that hardly acts is no edge, whatever its strength
     leaks: Floats  # [point]
     patterns: Ints  # [pattern, covariate]: 0, 1 or NOT_ACTING
     shared: Floats  # [phase, shared parameter]
@@ -48,8 +49,9 @@ class Likelihood(NamedTuple):
 
 
 class Cells(NamedTuple):
-    states: Ints  # [row, variable], with a current guess for each blank; padded to whole words
+    states: Ints  # [row, node], with a current guess for each blank; padded to whole words
     starts: Ints  # [transition]: the row that it begins in
+    pattern: Ints  # [variable, transition]
     slot: Ints  # [variable, transition]
     point: Floats  # [variable, transition]: its whole part is the table's column
 
@@ -123,7 +125,7 @@ def column(point: float) -> int:
 
 
 @compilable
-def gate_inputs(shared: Floats, patterns: Ints, slot: int) -> tuple[float, float, float]:
+def slot_inputs(shared: Floats, patterns: Ints, slot: int) -> tuple[float, float, float]:
     """A slot's chances of no help and of no harm, and its multiplier."""
     phase, pattern = divmod(slot // PATTERN_STRIDE, len(patterns))
     plus, minus = slot % PATTERN_STRIDE // PLUS_STRIDE, slot % PLUS_STRIDE // MINUS_STRIDE
@@ -131,14 +133,13 @@ def gate_inputs(shared: Floats, patterns: Ints, slot: int) -> tuple[float, float
     for c in range(patterns.shape[1]):
         if patterns[pattern, c] != NOT_ACTING:
             multiplier *= shared[phase, FIRST_MULTIPLIER + 2 * c + patterns[pattern, c]]
-    no_help, no_harm = 1 - shared[phase, RHO_PLUS], 1 - shared[phase, RHO_MINUS]
-    return no_help ** (plus / STRONG), no_harm ** (minus / STRONG), multiplier
+    no_help = all_fail(shared[phase, RHO_PLUS], plus / STRONG)
+    return no_help, all_fail(shared[phase, RHO_MINUS], minus / STRONG), multiplier
 
 
 @compilable
-def acts_enough(join: int, rho: float, units: int) -> bool:
-    """An edge that hardly acts is no edge, whatever its strength."""
-    return 1 - (1 - rho) ** (units / STRONG) >= (0.25 if join == LOGISTIC else 0.15)
+def acts_enough(likelihood: Likelihood, rho: float, units: int) -> bool:
+    return 1 - all_fail(rho, units / STRONG) >= likelihood.least_rho
 
 
 @compilable
@@ -149,7 +150,7 @@ def safe_log(chance: float) -> float:
 @compilable
 def compute_rows(likelihood: Likelihood, slot: int) -> None:
     """Fill the table for a slot, and for its twin with the other outcome."""
-    no_help, no_harm, multiplier = gate_inputs(likelihood.shared, likelihood.patterns, slot)
+    no_help, no_harm, multiplier = slot_inputs(likelihood.shared, likelihood.patterns, slot)
     table, absent = likelihood.table, slot & ~1
     for point in range(GRID_POINTS):
         chance = gate(likelihood.join, likelihood.leaks[point], no_help, no_harm, multiplier)

@@ -24,8 +24,6 @@ from pgmpy_ldbn.learn.fitting.likelihood import (
 from pgmpy_ldbn.model.gated import GatedStructure
 from pgmpy_ldbn.model.parameters import MULTIPLIER_NAMES, Key
 
-CONTEXT_GRID = 0.125  # log odds; cases whose contexts round alike share a row
-
 Source = Callable[[Key, bool], Key | float]
 
 
@@ -39,12 +37,11 @@ class Design:
         self, model: GatedStructure, variables: Sequence[str], cases: Cases, source: Source
     ) -> None:
         self.numbers: dict[Key | float, int] = {}
-        self.contexts: dict[Key, tuple[Floats, Floats]] = {}  # by leak: contexts met, and weights
         self._model, self._cases, self._source = model, cases, source
         self._covariates = model.covariates
         self._position = {name: i for i, name in enumerate(variables)}
         self._entries: list[tuple[Ints, int]] = []
-        self._rows: list[tuple[Floats, Ints, Floats]] = []
+        self._rows: list[tuple[Ints, Floats]] = []
         self._size = 0
         for name in variables:
             if not model.is_held(name):
@@ -56,8 +53,8 @@ class Design:
         columns = np.repeat([c for _, c in self._entries], [len(r) for r, _ in self._entries])
         shape = 4 * self._size, 3 * len(self.numbers)
         matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape)
-        context, outcome, weight = map(np.concatenate, zip(*self._rows, strict=True))
-        return GateLikelihood(self._model.response.code, matrix, context, outcome, weight)
+        outcome, weight = map(np.concatenate, zip(*self._rows, strict=True))
+        return GateLikelihood(self._model.response.code, matrix, outcome, weight)
 
     def _add(self, where: Bools, gate_input: int, source: Key | float, term: int) -> None:
         number = self.numbers.setdefault(source, len(self.numbers))
@@ -74,13 +71,10 @@ class Design:
         known = (cases.after[target] != BLANK) & (parents != BLANK).all(axis=0)
         inside = np.flatnonzero(known & (cases.before[target] == own_state))
         conditions = cases.conditions[[self._covariates.index(c) for c in covariates]]
-        level = np.rint(cases.context[target, inside] / CONTEXT_GRID).astype(np.int16)
-        table = np.vstack(
-            [cases.after[target, inside], level, parents[:, inside], conditions[:, inside]]
-        )
+        table = np.vstack([cases.after[target, inside], parents[:, inside], conditions[:, inside]])
         first, group = distinct_rows(table.T)
-        outcome, level, *states = table[:, first]
-        weight = np.bincount(group, cases.weight[inside]).astype(float)
+        outcome, *states = table[:, first]
+        weight = np.bincount(group).astype(float)
         everywhere = np.ones(len(first), bool)
 
         def source(place: Key | float) -> Key | float:
@@ -113,6 +107,5 @@ class Design:
                 place = Key(multiplier, phase, "", covariate)
                 self._add(state == value, MULTIPLIER, source(place), LOG_SUCCESS)
 
-        self.contexts[Key("leak", phase, name)] = level * CONTEXT_GRID, weight
-        self._rows.append((level * CONTEXT_GRID, outcome, weight))
+        self._rows.append((outcome, weight))
         self._size += len(first)

@@ -19,17 +19,9 @@ _Z_95 = 1.96
 _POINTS = np.array([0, -1, 1])  # the estimate, then the ends of its interval
 
 
-def estimate_gates(
-    model: GatedStructure,
-    variables: tuple[str, ...],
-    cases: Cases,
-    fixed: Parameters,
-    slope_sd: float = SLOPE_SD,
-) -> Parameters:
-    """The default model: a leak per variable and phase, under weak priors.
-
-    Each leak is reported as its mean over the contexts that its variable met.
-    """
+def estimate_gates(model: GatedStructure, survey: Survey, fixed: Parameters) -> Parameters:
+    """A leak per variable and phase, under weak priors and with no context."""
+    variables, cases = survey.variables, Cases.observed(survey)
     covariates = model.covariates
 
     def source(place: Key, has_helper: bool) -> Key | float:
@@ -41,18 +33,16 @@ def estimate_gates(
 
     design = Design(model, variables, cases, source)
     free = [key for key in design.numbers if isinstance(key, Key) and key not in fixed.values]
-    settings = np.array([_start_and_prior(key, cases, covariates, slope_sd) for key in free])
+    settings = np.array([_start_and_prior(key, cases, covariates) for key in free])
     start, *prior = settings.reshape(-1, 4).T
     starts = Parameters(dict(zip(free, start, strict=True)))
     return fit_design(design, starts, fixed, Prior(*prior))[0]
 
 
-def _start_and_prior(
-    key: Key, cases: Cases, covariates: list[str], slope_sd: float
-) -> tuple[float, ...]:
+def _start_and_prior(key: Key, cases: Cases, covariates: list[str]) -> tuple[float, ...]:
     """The starting value, then the fields of Prior."""
     if key.parameter == "slope":
-        return 0.0, 0.0, 0.0, slope_sd**-2
+        return 0.0, 0.0, 0.0, SLOPE_SD**-2
     if key.parameter == "leak":
         return 0.5, 0.5, 0.5, 0.0
     if key.parameter in RHO_NAMES:
@@ -86,10 +76,6 @@ def fit_design(
         points = mode[number] + _Z_95 * error * _POINTS
         if key.parameter != "slope":
             points = _chance_interval(mode[number], error)
-        context, weight = design.contexts.get(key, ((), ()))
-        if len(weight):
-            leaks = expit(logit(points)[:, None] + context)
-            points = np.average(leaks, axis=1, weights=weight).clip(0, 1)
         values[key], intervals[key] = float(points[0]), (float(points[1]), float(points[2]))
     estimates = Parameters({**dict(sorted(values.items())), **fixed.values}, intervals)
     return estimates, likelihood.evaluate(mode)[0]
@@ -108,19 +94,12 @@ def _to_scale(source: Key | float, value: float) -> float:
     return value if isinstance(source, Key) and source.parameter == "slope" else float(logit(value))
 
 
-def covariate_switches(survey: Survey) -> Floats:
-    """[covariate, state]: the chance that the covariate is 1 at the next step."""
-    rows = np.flatnonzero(survey.steps_to_next == 1)
-    before, after = survey.conditions[rows], survey.conditions[rows + 1]
-    return np.column_stack([share_present(np.where(before == s, after, BLANK)) for s in (0, 1)])
-
-
 def estimate_roots(survey: Survey) -> Parameters:
     """Slice 0, from the share of presences in the whole survey, and each covariate's chain."""
     shares = np.concatenate([survey.occupancy, share_present(survey.conditions)])
     names = survey.variables + survey.covariates
     values = {Key("initial", variable=n): float(p) for n, p in zip(names, shares, strict=True)}
-    for name, (on, stays) in zip(survey.covariates, covariate_switches(survey), strict=True):
+    for name, (on, stays) in zip(survey.covariates, survey.covariate_switches, strict=True):
         values[Key("switch_on", covariate=name)] = float(on)
         values[Key("switch_off", covariate=name)] = float(1 - stays)
     return Parameters(values)

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Self
 from pgmpy.parameter_estimator import DiscreteParameterEstimator
 
 from pgmpy_ldbn.data.reshaping.containers import Data
-from pgmpy_ldbn.learn.bayesian.method import refit_bayesian
-from pgmpy_ldbn.learn.cases import Cases, require_transitions
+from pgmpy_ldbn.learn.bayesian.method import can_sample, refit_bayesian
+from pgmpy_ldbn.learn.cases import require_transitions
 from pgmpy_ldbn.learn.fitting.estimates import estimate_gates, estimate_roots
 from pgmpy_ldbn.learn.published.parameters import fit_published
 from pgmpy_ldbn.model.network import LabeledDBN
@@ -27,6 +27,9 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
     method : "bayesian" or "published", optional
         A leak per variable under weak priors, or the papers' epsilon, rho and mu by maximum
         likelihood. By default, whichever kind the model already has.
+    context : bool, optional
+        Whether to sample the posterior with site, year and history effects, as learning does. By
+        default, if the model has them. Missed detections and measured covariates always need it.
 
     Attributes
     ----------
@@ -50,10 +53,14 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
     _tags: ClassVar[dict[str, Any]] = {"supported_model_types": (LabeledDBN,)}
 
     def __init__(
-        self, parameters: Mapping[str, Any] | None = None, method: str | None = None
+        self,
+        parameters: Mapping[str, Any] | None = None,
+        method: str | None = None,
+        context: bool | None = None,
     ) -> None:
         self.parameters = parameters
         self.method = method
+        self.context = context
         super().__init__()
 
     def fit(self, model: LabeledDBN, data: Data, sample_weight: Any = None) -> Self:
@@ -73,26 +80,21 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
         method = self.method or ("published" if model.parameters.follow_papers else "bayesian")
         if method not in ("bayesian", "published"):
             raise ValueError(f"method must be 'bayesian' or 'published'; got {method!r}.")
-        if fitted.learning_ is not None:
-            # The edges keep their probabilities; all that came from the old data's context goes.
-            fresh: dict[str, Any] = {
-                "intake": Intake.of(survey),
-                "context": {},
-                "sites": None,
-                "effects": None,
-            }
-            fitted.learning_ = replace(fitted.learning_, **fresh)
+        learned = model.sites_ is not None or model.site_ is not None
+        context = learned and can_sample(model) if self.context is None else self.context
+        fitted.posterior_ = fitted.sites_ = fitted.slopes_ = fitted.site_ = None
+        if fitted.learning_ is not None:  # the edges keep their probabilities
+            fitted.learning_ = replace(fitted.learning_, intake=Intake.of(survey), context={})
 
         if method == "published":
-            if fixed.imperfect_detection:
-                raise ValueError("The published model assumes perfect detection.")
+            if fixed.imperfect_detection or self.context:
+                raise ValueError("The published model assumes perfect detection, and no context.")
             fitted.parameters = estimate_roots(survey).updated(fit_published(fitted, survey, fixed))
-        elif fixed.imperfect_detection or survey.measures:
+        elif context or fixed.imperfect_detection or survey.measures:
             fitted.parameters = fixed.by_variable()
             refit_bayesian(fitted, survey)
         else:
-            cases = Cases.observed(survey)
-            gates = estimate_gates(fitted, survey.variables, cases, fixed.by_variable())
+            gates = estimate_gates(fitted, survey, fixed.by_variable())
             fitted.parameters = estimate_roots(survey).updated(gates)
         self.model_, self.estimates_ = fitted, fitted.parameters
         self.parameters_, self.state_names_ = fitted.get_cpds(), fitted.states

@@ -35,7 +35,6 @@ class Prior(NamedTuple):
 class GateLikelihood:
     response: tuple[int, bool, bool]
     design: sparse.csr_array  # [(row, input), (parameter, term)]
-    context: Floats  # [row]
     outcome: Ints  # [row]
     weight: Floats  # [row]
 
@@ -44,7 +43,7 @@ class GateLikelihood:
         join, help_needs_all, harm_needs_all = self.response
         terms = np.column_stack([x, log_expit(x), log_expit(-x)])
         sums = (self.design @ terms.ravel()).reshape(-1, 4).T
-        leak, products = expit(sums[LEAK] + self.context), np.exp(sums[HELP:])
+        leak, products = expit(sums[LEAK]), np.exp(sums[HELP:])
         inputs, rates = np.vstack([leak, products]), np.vstack([leak * (1 - leak), products])
         for k, needs_all in ((HELP, help_needs_all), (HARM, harm_needs_all)):
             if needs_all:

@@ -8,7 +8,6 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Ints
 from pgmpy_ldbn.data.survey import BLANK, share_present
-from pgmpy_ldbn.learn.fitting.estimates import covariate_switches
 from pgmpy_ldbn.learn.intake import SurveyEstimator
 from pgmpy_ldbn.learn.jobs import run_jobs
 from pgmpy_ldbn.learn.mit.influence import count_table, qualitative_influence
@@ -71,7 +70,7 @@ class MITEstimator(SurveyEstimator):
             used |= self._add_table(model, target, parents, family)
         for name, share in zip(self._names, share_present(states), strict=True):
             model.add_family((name, 0), {}, share)
-        for name, chances in zip(survey.covariates, covariate_switches(survey), strict=True):
+        for name, chances in zip(survey.covariates, survey.covariate_switches, strict=True):
             model.add_family((name, 1), {name: None}, chances)
         model.intake_ = Intake.of(survey, used=int(used.sum()))
         return model

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
-from pgmpy_ldbn.core.gate import PHASES, Response, gate
+from pgmpy_ldbn.core.gate import PHASES, Response, all_fail, gate
 from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.cases import Cases
 from pgmpy_ldbn.learn.graphs import ALL_LABELS
@@ -126,7 +126,7 @@ def _failure(counts: Ints, rho: Floats, mode: str, size: int) -> Floats:
     """The chance that a group fails, by how many parents of each of its labels are present."""
     rho = rho.reshape(-1, *[1] * (counts.ndim - 1))
     if mode == "any":
-        return ((1 - rho) ** counts).prod(axis=0)
+        return all_fail(rho, counts).prod(axis=0)
     return 1 - (rho**counts).prod(axis=0) * ((counts.sum(axis=0) == size) & (size > 0))
 
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from pgmpy_ldbn.core.gate import PHASES
 from pgmpy_ldbn.data.survey import BLANK, Survey
-from pgmpy_ldbn.inference.series.predictions import Forecaster
+from pgmpy_ldbn.inference.series.predictions import chances as predicted
 from pgmpy_ldbn.learn.cases import Cases, describe_change
 from pgmpy_ldbn.learn.fitting.design import Design
 from pgmpy_ldbn.learn.fitting.estimates import fit_design
 from pgmpy_ldbn.learn.fitting.likelihood import Prior
 from pgmpy_ldbn.learn.graphs import ALL_LABELS
 from pgmpy_ldbn.model.gated import GatedStructure
+from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.parameters import RHO_NAMES, Key, Parameters
 
 HARD_ZEROS = (
@@ -54,7 +55,7 @@ def estimate_shared(
     return fit_design(design, start, fixed, Prior(*np.zeros((3, free))))
 
 
-def fit_published(model: GatedStructure, survey: Survey, fixed: Parameters) -> Parameters:
+def fit_published(model: LabeledDBN, survey: Survey, fixed: Parameters) -> Parameters:
     """For a given graph, which must have its edges in one phase and make the survey possible."""
     edges = model.all_edges()
     phases = {edge.phase for edge in edges} or {"survival"}
@@ -69,7 +70,8 @@ def fit_published(model: GatedStructure, survey: Survey, fixed: Parameters) -> P
 
     trial = model.copy()
     trial.parameters = start
-    chances = Forecaster.of(trial).chances(survey)[survey.starts]
+    series = trial.series(survey)
+    chances = predicted(series)[series.survey.origin >= 0][survey.starts]
     before, after = survey.states[survey.starts], survey.states[survey.starts + 1]
     for case, variable in np.argwhere((chances == 1 - after) & (before != BLANK)):
         change = describe_change(survey, survey.starts[case], variable)

@@ -3,8 +3,8 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from pgmpy_ldbn.core.posterior import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR
 from pgmpy_ldbn.evaluate.comparison import Network
-from pgmpy_ldbn.model.record import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR
 from pgmpy_ldbn.report.plots import style
 from pgmpy_ldbn.report.plots.edges import record_of
 

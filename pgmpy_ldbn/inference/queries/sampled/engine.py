@@ -10,9 +10,10 @@ import numpy as np
 from scipy.special import logsumexp
 
 from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn.core.hidden import redraw
 from pgmpy_ldbn.inference.queries.parts import Part
 from pgmpy_ldbn.inference.queries.sampled import moves
-from pgmpy_ldbn.inference.queries.sampled.field import Field
+from pgmpy_ldbn.inference.queries.sampled.moves import Field
 from pgmpy_ldbn.inference.queries.scenario import Scenario
 
 PARTICLES = 32
@@ -41,19 +42,16 @@ class SamplingEngine:
             _MAX_CELL_VISITS / (PARTICLES * len(part.cells)), _MAX_ROUNDS * _ROUND
         )
 
-    def _blank(self, count: int) -> Ints:
-        return self.scenario.blank_paths(count).reshape(count, -1)
-
     def _anneal(self, count: int, steps: int) -> tuple[Ints, Floats]:
         """Particles and their log weights, which are -inf for those that contradict evidence."""
-        paths, evidence = self._blank(count), self.field.evidence
+        paths, evidence = self.scenario.blank_paths(count), self.field.evidence
         weights = np.array([moves.anneal(self.rng, self.field, path, steps) for path in paths])
         broken = np.isneginf([self.scenario.log_terms(path, evidence) for path in paths])
         self._contradicted = evidence[broken[broken.sum(axis=1).argmin()]]
         return paths, np.where(broken.any(axis=1), -np.inf, weights)
 
     def particles(self, count: int) -> Ints:
-        """[particle, cell]: independent trajectories that agree with the evidence."""
+        """[particle, slice, node]: independent trajectories that agree with the evidence."""
         found: list[Ints] = []
         misses = 0
         while len(found) < count:
@@ -115,20 +113,20 @@ class SamplingEngine:
 
     def draw(self, paths: Ints, maximise: bool = False) -> None:
         """Fill the part's hidden cells in `paths[path, cell]`."""
-        drawn = self._climb()[None] if maximise else self.particles(len(paths))
+        drawn = self._best_found()[None] if maximise else self.particles(len(paths))
         hidden = self.part.cells[self.part.hidden]
-        paths[:, hidden], self.error = drawn[:, hidden], np.nan
+        paths[:, hidden], self.error = drawn.reshape(len(drawn), -1)[:, hidden], np.nan
 
     def draw_by_rejection(self, paths: Ints) -> int:
         """Fill paths with exact draws until one takes too many tries. Returns their number."""
         return moves.reject(self.rng, self.field, paths, _REJECTION_TRIES)
 
-    def _climb(self) -> Ints:
+    def _best_found(self) -> Ints:
         """The best trajectory that the particles reach by improving one node at a time."""
         field = Field.of(
             self.scenario, self.part._replace(informed=np.ones_like(self.part.informed))
         )
-        best, best_score = self._blank(1)[0], -np.inf
+        best, best_score = self.scenario.blank_paths(1)[0], -np.inf
         for path in self.particles(PARTICLES):
             moves.advance(self.rng, self.field, path, 1, self.targets)
             score = -np.inf
@@ -136,7 +134,7 @@ class SamplingEngine:
                 score = new
                 if score > best_score:
                     best, best_score = path.copy(), score
-                moves.sweep(self.rng, field, path, 1.0, True, np.zeros(path.shape))
+                redraw(self.rng, *field[:3], path, np.zeros((0, 0)), 1.0, True)
         return best
 
 

@@ -1,11 +1,11 @@
-"""Imperfect detection: a visit may miss a present variable, and never finds an absent one."""
+"""The move on each variable's chance of detection."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaln, expit, logit
+from scipy.special import betaln, expit
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.data.survey import Survey
@@ -35,20 +35,13 @@ class Detection:
         rough = (self.sightings + 1) / (self.sightings + 2 * self.certain_misses + 2)
         return np.where(np.isnan(self.known), rough, self.known)
 
-    def redraw(
-        self, rng: np.random.Generator, chances: Floats, hidden_misses: np.ndarray
-    ) -> Floats:
-        """`hidden_misses[variable]` counts the visits to hidden states that are now present."""
+    def redraw(self, rng: np.random.Generator, chances: Floats, misses: np.ndarray) -> Floats:
+        """`misses[variable]` counts the visits that missed a state which is now present."""
         learned = np.isnan(self.known)
         if not learned.any():
             return chances
         logs = np.log(chances[learned]).sum(), np.log1p(-chances[learned]).sum()
         fit = logs @ (_SHAPES - 1) - learned.sum() * _NORMALISERS
         a, b = _SHAPES[:, np.argmax(fit + rng.gumbel(size=len(fit)))]
-        drawn = rng.beta(a + self.sightings, b + self.certain_misses + hidden_misses)
+        drawn = rng.beta(a + self.sightings, b + misses)
         return np.where(learned, drawn.clip(_MARGIN, 1 - _MARGIN), self.known)
-
-
-def log_odds_present(states: Ints) -> Floats:
-    """[variable], from states with no blank."""
-    return logit((states.sum(axis=0) + 0.5) / (len(states) + 1))

@@ -21,11 +21,12 @@ _NEVER = 1e-280  # as good as 0, with a finite logarithm
 
 
 @cache
-def leak_shapes(join: int) -> Floats:
+def leak_shapes(join: int, searching: bool = True) -> Floats:
     """[has a + parent, point, shape]: log probabilities. All shapes are as likely beforehand."""
     points, shapes = np.arange(GRID_POINTS), []
     for has_helper in (False, True):
-        possible = (LARGEST_HELPED_LEAK if has_helper and join != LOGISTIC else 1) > GRID_LEAK
+        capped = searching and has_helper and join != LOGISTIC
+        possible = (LARGEST_HELPED_LEAK if capped else 1) > GRID_LEAK
         centres = np.linspace(0, possible.sum() - 1, GRID_POINTS)
         distance = (points - centres[:, None, None]) / np.array(WIDTHS[join])[:, None]
         bell, floor = np.exp(-(distance**2) / 2), np.sqrt(GRID_LEAK * (1 - GRID_LEAK)) + 0.1

@@ -134,7 +134,7 @@ def score(
                     )
     for label in range(1, LABELS):
         if units == WEAK and not acts_enough(
-            likelihood.join, likelihood.shared[phase, label - 1], units
+            likelihood, likelihood.shared[phase, label - 1], units
         ):
             mass[label] = 0
     unchanged = 0.0

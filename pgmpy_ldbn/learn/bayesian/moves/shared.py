@@ -20,8 +20,8 @@ from pgmpy_ldbn.learn.bayesian.state import (
     acts_enough,
     column,
     compute_rows,
-    gate_inputs,
     safe_log,
+    slot_inputs,
 )
 
 RHO_PRIOR = (5.0, 2.0)  # Beta
@@ -67,7 +67,7 @@ def move_shared(
             new = old / (old + (1 - old) * math.exp(jump))
             if not SMALLEST_MULTIPLIER < new < 1:
                 continue
-            if k < CEILING and not acts_enough(likelihood.join, new, weakest[k + 1]):
+            if k < CEILING and not acts_enough(likelihood, new, weakest[k + 1]):
                 continue
             a, b = RHO_PRIOR if k < CEILING else MULTIPLIER_PRIOR
             prior = a * math.log(new / old) + b * math.log((1 - new) / (1 - old))
@@ -117,7 +117,7 @@ def _likeness(likelihood: Likelihood) -> float:
 def _fit(likelihood: Likelihood, histogram: Ints, slots: Ints) -> float:
     join, patterns, shared, total = likelihood.join, likelihood.patterns, likelihood.shared, 0.0
     for slot in slots:
-        no_help, no_harm, multiplier = gate_inputs(shared, patterns, slot)
+        no_help, no_harm, multiplier = slot_inputs(shared, patterns, slot)
         for point in range(GRID_POINTS):
             if histogram[slot, point]:
                 chance = gate(join, likelihood.leaks[point], no_help, no_harm, multiplier)

@@ -49,7 +49,7 @@ def move_strengths(
                 compute_rows(likelihood, slots[t] + change)
             gain += table[slots[t] + change, column(points[t])] - table[slots[t], column(points[t])]
         rho = likelihood.shared[phase, graph.labels[phase, target, source] - 1]
-        if acts_enough(likelihood.join, float(rho), int(new)) and accepts(rng, gain):
+        if acts_enough(likelihood, float(rho), int(new)) and accepts(rng, gain):
             graph.units[phase, target, source] = new
             for t in rows[:count]:
                 slots[t] += change

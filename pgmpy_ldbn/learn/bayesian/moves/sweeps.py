@@ -5,9 +5,10 @@ import numpy as np
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn._compile import compiled
 from pgmpy_ldbn.core.gate import LOGISTIC
+from pgmpy_ldbn.core.hidden import Hidden
 from pgmpy_ldbn.learn.bayesian.moves.context import move_factors, move_history
 from pgmpy_ldbn.learn.bayesian.moves.edges import move_edges
-from pgmpy_ldbn.learn.bayesian.moves.hidden import Hidden, move_hidden
+from pgmpy_ldbn.learn.bayesian.moves.hidden import move_hidden
 from pgmpy_ldbn.learn.bayesian.moves.leaks import move_leak_prior
 from pgmpy_ldbn.learn.bayesian.moves.parent_counts import move_parent_counts
 from pgmpy_ldbn.learn.bayesian.moves.scoring import Scratch
@@ -54,5 +55,5 @@ def run_sweeps(
         move_shared(rng, likelihood, cells, graph, histogram)
         move_history(rng, likelihood.table, cells, history)
         move_factors(rng, likelihood.table, cells, factors)
-        if len(hidden.rows):
-            move_hidden(rng, likelihood, cells, graph, history, hidden)
+        if len(hidden.runs):
+            move_hidden(rng, likelihood, cells, graph, history, factors, hidden)

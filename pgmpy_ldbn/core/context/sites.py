@@ -1,0 +1,31 @@
+"""Good and bad sites: a few scores for each site, to which each variable responds in its way."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Bools, Floats
+from pgmpy_ldbn.core.context.term import Clues, ContextTerm, Luck, Rows
+from pgmpy_ldbn.core.context.tracking import track
+
+
+@dataclass(frozen=True, eq=False)
+class Sites(ContextTerm):
+    """A new site's scores are inferred from its own earlier rows."""
+
+    name = "good and bad sites"
+    scores: Floats  # [factor, learned site], where 0 is the average site
+    variance: Floats  # [factor]: of a new site's score
+
+    def open_rows(self, rows: Rows) -> Bools:
+        return (rows.learned_site[rows.survey.site] < 0) & self.variance.any()
+
+    def features(self, rows: Rows, luck: Luck, clues: Clues | None = None) -> Floats:
+        learned, new = rows.learned_site[rows.survey.site], self.open_rows(rows)
+        features, zeros = self.scores[:, learned] * (learned >= 0), np.zeros(len(self.scores))
+        if new.any():
+            elapsed = np.where(np.diff(rows.survey.site[new], prepend=-1), -1, 0)
+            start, still = (zeros, self.variance), (np.eye(len(zeros)), zeros)
+            loadings = self.coefficients[..., 0]
+            features[:, new] = track(start, still, elapsed, loadings, clues, luck(len(zeros)))
+        return features[:, None]

@@ -1,0 +1,143 @@
+"""Between the sampler's grid and the model's own units."""
+
+import math
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Floats, float32, uint32
+from pgmpy_ldbn._compile import compiled
+from pgmpy_ldbn.core.context.term import add_term
+from pgmpy_ldbn.core.dynamics import Dynamics
+from pgmpy_ldbn.core.gate import all_fail
+from pgmpy_ldbn.learn.bayesian.state import (
+    CEILING,
+    FIRST_MULTIPLIER,
+    GRID_POINTS,
+    NONE,
+    NOT_ACTING,
+    PATTERN_STRIDE,
+    PLUS,
+    STRIDES,
+    STRONG,
+    Cells,
+    Factors,
+    Graph,
+    History,
+    Likelihood,
+    column,
+    compute_rows,
+)
+
+
+@compiled
+def points_by_phase(graph: Graph, history: History, factors: Factors) -> Floats:
+    """[phase, variable, transition]: each cell's point, were it in that phase."""
+    (features, variables, transitions), count = history.features.shape, len(factors.group)
+    points, scores = np.empty((2, variables, transitions)), np.empty((count, 1, transitions))
+    slopes, loadings = np.empty((features, variables, 2)), np.empty((count, variables, 2))
+    for phase, v in np.ndindex(2, variables):
+        base = graph.leak[phase, v] + 0.5
+        for k in range(features):
+            slopes[k, v, phase] = history.slopes[k, phase]
+            base -= history.slopes[k, phase] * history.centre[k, v, phase]
+        for k in range(count):
+            loadings[k, v, phase] = factors.loadings[k, v]
+        points[phase, v] = base
+    for k in range(count):
+        for t in range(transitions):
+            scores[k, 0, t] = factors.scores[k, uint32(factors.group[k, t])]
+    add_term(points, history.features, slopes)
+    add_term(points, scores, loadings)
+    return points
+
+
+@compiled
+def place_cells(likelihood: Likelihood, cells: Cells, graph: Graph, points: Floats) -> None:
+    """Work out every cell's slot and point afresh, from the states."""
+    states, starts, patterns = cells.states, cells.starts, len(likelihood.patterns)
+    for target in range(len(cells.slot)):
+        slots = cells.slot[target]
+        for t in range(len(starts)):
+            phase = states[uint32(starts[t]), target]
+            slots[t] = (phase * patterns + cells.pattern[target, t]) * PATTERN_STRIDE
+            slots[t] += states[uint32(starts[t] + 1), target]
+            cells.point[target, t] = points[uint32(phase), target, t]
+        for phase, source in np.ndindex(2, len(cells.slot)):
+            stride = (
+                STRIDES[graph.labels[phase, target, source]] * graph.units[phase, target, source]
+            )
+            for t in range(len(starts) if stride else 0):
+                row = uint32(starts[t])
+                slots[t] += stride * states[row, source] * (states[row, target] == phase)
+        for slot in slots:
+            if not likelihood.ready[uint32(slot >> 1)]:
+                compute_rows(likelihood, int(slot))
+
+
+@compiled
+def grid_context(likelihood: Likelihood, cells: Cells, points: Floats) -> Floats:
+    """[phase, variable, row]: the odds of each leak, as the context of `graph_dynamics`."""
+    odds = likelihood.leaks / (1 - likelihood.leaks)
+    context = np.ones((2, len(cells.slot), len(cells.states)), np.float32)
+    for phase, v in np.ndindex(2, len(cells.slot)):
+        for t in range(len(cells.starts)):
+            at = uint32(column(float32(points[phase, v, t])))
+            context[phase, v, uint32(cells.starts[t])] = odds[at]
+    return context
+
+
+@compiled
+def graph_dynamics(likelihood: Likelihood, cells: Cells, graph: Graph) -> Dynamics:
+    """The graph and its shared parameters, with every leak at even odds and no slope."""
+    variables, covariates, shared = len(cells.slot), likelihood.patterns.shape[1], likelihood.shared
+    nodes, edges = variables + covariates, np.count_nonzero(graph.labels)
+    first, source = np.full(2 * nodes + 1, edges), np.empty(edges, np.int64)
+    helps, rho, ceiling = np.empty(edges, np.bool_), np.empty(edges), np.ones((nodes, 2))
+    multiplier, edge = np.ones((nodes, 2, covariates, 2)), 0
+    for target, phase in np.ndindex(variables, 2):
+        first[2 * target + phase], ceiling[target, phase] = edge, shared[phase, CEILING]
+        for parent in range(variables):
+            label = graph.labels[phase, target, parent]
+            if label != NONE:
+                strength = graph.units[phase, target, parent] / STRONG
+                source[edge], helps[edge] = parent, label == PLUS
+                rho[edge], edge = 1 - all_fail(shared[phase, label - 1], strength), edge + 1
+        for c, state in np.ndindex(covariates, 2):
+            if likelihood.patterns[cells.pattern[target, 0], c] != NOT_ACTING:
+                multiplier[target, phase, c, state] = shared[
+                    phase, FIRST_MULTIPLIER + 2 * c + state
+                ]
+    response, slope = (likelihood.join, bool(0), bool(0)), np.zeros((nodes, 2, covariates))
+    leak, binary = np.full((nodes, 2), 0.5), np.arange(variables, nodes)
+    return Dynamics(response, first, source, helps, rho, leak, ceiling, binary, multiplier, slope)
+
+
+@compiled
+def off_grid(rng: np.random.Generator, table: Floats, cells: Cells) -> Floats:
+    """[phase, variable]: a draw of how far each leak lies from its point, in points.
+
+    A long survey tells leaks apart more finely than the grid does. The likelihood is taken as
+    normal around the point, and the prior has the variance of a uniform step, 1/12.
+    """
+    offsets = np.zeros((2, len(cells.slot)))
+    for v in range(len(cells.slot)):
+        count, rounding, pull, bend = np.zeros((4, 2))
+        for t in range(cells.slot.shape[1]):
+            slot, at = uint32(cells.slot[v, t]), column(cells.point[v, t])
+            if 1 < at < GRID_POINTS - 2:  # the ends of the grid are stretched
+                phase, below, above = (
+                    int(slot >= len(table) // 2),
+                    table[slot, at - 1],
+                    table[slot, at + 1],
+                )
+                count[phase] += 1
+                rounding[phase] += at + 0.5 - cells.point[v, t]
+                pull[phase] += (above - below) / 2
+                bend[phase] += 2 * table[slot, at] - above - below
+        for phase in range(2):
+            precision = 12 + max(bend[phase], 0)
+            noise = rng.standard_normal() * math.sqrt(precision)
+            offsets[phase, v] = (
+                rounding[phase] / max(count[phase], 1) + (pull[phase] + noise) / precision
+            )
+    return offsets

@@ -1,0 +1,1 @@
+"""A model as one JSON file. Nothing in it is executed."""
