@@ -21,15 +21,14 @@ class Hidden(NamedTuple):
     runs: Ints  # [run, (node, first row, last row)]
     forced: Floats  # [row, node]: a chance that replaces the gate, or NaN. It covers row 0.
     evidence: Floats  # [row, node]: the log likelihood ratio for presence
-    role: Ints  # [row, node]: how its state bears on the row before
+    role: Ints  # [row, node]: DRAWN, KNOWN, or IGNORED where nothing depends on it
 
     @classmethod
     def of(cls, forced: Floats, evidence: Floats, drawn: Bools, known: Bools) -> "Hidden":
-        linked = np.isnan(forced)
-        follows = drawn & linked & np.roll(drawn, 1, axis=0)
+        follows = drawn & np.isnan(forced) & np.roll(drawn, 1, axis=0)
         node, first = np.nonzero((drawn & ~follows).T)
         last = np.nonzero((drawn & ~np.roll(follows, -1, axis=0)).T)[1]
-        role = (linked * (DRAWN * drawn + KNOWN * known)).astype(np.int8, order="C")
+        role = (DRAWN * drawn + KNOWN * known).astype(np.int8, order="C")
         arrays = (np.ascontiguousarray(each, float) for each in (forced, evidence))
         return cls(np.column_stack([node, first, last]), *arrays, role)
 
@@ -70,7 +69,8 @@ def _pull(
     for k in range(len(gates) + ends_run if row + 1 < len(path) else 0):
         child = gates[k] // 2 if k < len(gates) else node
         role = hidden.role[row + 1, child]
-        if role == IGNORED or (k < len(gates) and (child == node or gates[k] % 2 != now[child])):
+        unread = k < len(gates) and (child == node or gates[k] % 2 != now[child])
+        if unread or role == IGNORED or not math.isnan(hidden.forced[row + 1, child]):
             continue
         absent = present = 0.0
         for state in range(2):

@@ -35,20 +35,26 @@ def adopt(model: LabeledDBN, survey: Survey, sample: Sample) -> None:
 
     draws = _shared(model, sample)
     graph, rho = _chosen_graph(model, sample, posterior, draws)
-    leaks, by_site = _leaks(posterior, graph, rho, last)
-    for phase, i in np.ndindex(2, len(names)):
-        draws[Key("leak", PHASES[phase], names[i])] = leaks[:, phase, i]
+    leaks, typical, by_site = _leaks(posterior, graph, rho, last)
+    leak_keys = [Key("leak", phase, name) for phase in PHASES for name in names]
+    draws |= zip(leak_keys, leaks.reshape(len(leaks), -1).T, strict=True)
+    matched = dict(zip(leak_keys, typical.ravel(), strict=True))
     learned = {k: own for k, own in draws.items() if not isinstance(fixed.source(k), Key)}
-    estimates = np.transpose(summarise(np.transpose([*learned.values()]))).tolist()
-    values = {key: own[0] for key, own in zip(learned, estimates, strict=True)}
+    mean, low, high = summarise(np.transpose([*learned.values()]))
+    mean = np.array([matched.get(key, own) for key, own in zip(learned, mean, strict=True)])
+    low, high = np.minimum(low, mean), np.maximum(high, mean)
+    # Rounded outward, since no draw is exactly 0 or 1, though the truth may be.
+    ends = zip(
+        (np.floor(low * 1e3) / 1e3).tolist(), (np.ceil(high * 1e3) / 1e3).tolist(), strict=True
+    )
+    values, intervals = (dict(zip(learned, own, strict=True)) for own in (mean.tolist(), ends))
     values |= {
         Key("initial", "", n): float(p) for n, p in zip(nodes, posterior.current, strict=True)
     }
-    intervals = {key: (own[1], own[2]) for key, own in zip(learned, estimates, strict=True)}
     model.parameters = estimate_roots(survey).updated(Parameters(values, intervals)).updated(fixed)
 
     shifts = np.zeros((*last.shape, 3), np.float32)
-    shifts[:, : len(names), :2] = _shift(by_site, leaks.mean(axis=0)[..., None]).T
+    shifts[:, : len(names), :2] = _shift(by_site, typical[..., None]).T
     shifts[..., 2] = _shift(last, posterior.current)
     measurements = survey.measurements[survey.last_surveys].astype(float)
     model.sites_ = SiteShifts(survey.sites, nodes, shifts, current, measurements)
@@ -124,11 +130,11 @@ def _chosen_graph(
 
 def _leaks(
     posterior: Posterior, graph: dict[str, np.ndarray], rho: Floats, last: Floats
-) -> tuple[Floats, Floats]:
-    """[draw, phase, variable] over the current sites, and the mean [phase, variable, site].
+) -> tuple[Floats, Floats, Floats]:
+    """The draws' own leaks [draw, phase, variable], the chosen graph's, and those by site.
 
-    Under the chosen graph, each gives the chance that the draw gives under its own graph and
-    context. A site counts for a phase if the variable is in that phase there.
+    Under the chosen graph, a leak gives the mean chance that the draws give under their own. The
+    first two are for the current sites; each counts for the phase that the variable is in there.
     """
     rows, variables = posterior.own_rows(), len(posterior.variables)
     rows = replace(rows, chosen=rows.whole.last_surveys)
@@ -137,18 +143,20 @@ def _leaks(
     def inputs(dynamics: Dynamics) -> Floats:
         return all_gate_inputs(dynamics, posterior.current)[:, :, :variables, None]
 
-    leaks, by_site = [], np.zeros(weights.shape)
+    leaks, matched = [], np.zeros((2, variables, 1 + len(last)))
     for number, draw in enumerate(posterior.draws):
         join, (*own, covariates) = draw.dynamics.response[0], inputs(draw.dynamics)
         chosen = inputs(draw.dynamics._replace(**graph, rho=rho[number].copy()))[:3]
-        context = as_context(draw.shift(rows, number, posterior.initial) + covariates)
+        # The CPDs are for any year to come, so a lucky one is paired with its opposite.
+        shifts = np.array([draw.shift(rows, k, posterior.initial) for k in (number, number ^ 1)])
+        context = as_context(shifts + covariates)
         chance = gate(join, shift_leak(draw.dynamics.leak.T[:, :variables, None], context), *own)
+        chance = chance.mean(axis=0)
         mean = np.average(chance[..., current], 2, weights[..., current], keepdims=True)
         leak = leak_for(join, np.concatenate([mean, chance], axis=2), *chosen)
-        leak = shift_leak(leak, np.exp(-covariates))
-        leaks.append(leak[..., 0])
-        by_site += leak[..., 1:]
-    return np.array(leaks), by_site / len(leaks)
+        matched += shift_leak(leak, np.exp(-covariates)) / len(rho)
+        leaks.append(shift_leak(leak_for(join, mean, *own), np.exp(-covariates))[..., 0])
+    return np.array(leaks), matched[..., 0], matched[..., 1:]
 
 
 def _slopes(posterior: Posterior, survey: Survey, centre: Floats) -> CovariateSlopes | None:

@@ -17,6 +17,7 @@ from pgmpy_ldbn.learn.bayesian.moves.detection import Detection
 from pgmpy_ldbn.learn.bayesian.state import (
     CEILING,
     NOT_ACTING,
+    PLUS,
     POINTS_PER_LOGIT,
     GraphRules,
     History,
@@ -73,6 +74,8 @@ class Problem:
             shared[:, CEILING] = np.nan_to_num(shared[:, CEILING], nan=1)
         leaks = np.array([fixed([Key("leak", phase, name) for name in names]) for phase in PHASES])
         detection = Detection.of(survey, fixed([Key("detection", variable=name) for name in names]))
+        fixed_leak = np.where(np.isnan(leaks), -1, nearest_point(leaks))
+        unseen = _unseen(survey, detection)
         steps, time = np.unique(survey.step[starts], return_inverse=True)
         return cls(
             survey=survey,
@@ -81,14 +84,12 @@ class Problem:
             pattern=pattern,
             shared=shared,
             rules=rules,
-            graph_rules=_graph_rules(
-                rules, dyads, np.where(np.isnan(leaks), -1, nearest_point(leaks))
-            ),
+            graph_rules=_graph_rules(rules, dyads, fixed_leak, survey, unseen),
             first_graph=rules.smallest_graph(),
             detection=detection,
             dyads=dyads,
             history=_history(survey),
-            unseen=_unseen(survey, detection),
+            unseen=unseen,
             site=survey.site[starts],
             time=time,
             steps=steps,
@@ -128,7 +129,9 @@ def shared_places(phase: str, covariates: tuple[str, ...]) -> list[Key]:
     return own + [Key(m, phase, "", name) for name in covariates for m in MULTIPLIER_NAMES]
 
 
-def _graph_rules(rules: Rules, dyads: Dyads, fixed_leak: Ints) -> GraphRules:
+def _graph_rules(
+    rules: Rules, dyads: Dyads, fixed_leak: Ints, survey: Survey, unseen: Bools
+) -> GraphRules:
     variables = len(rules.variables)
     allowed = np.concatenate([~rules.required[..., None], rules.allowed], axis=3)
     nodes = [rules.constraints.get(node, ()) for node in np.ndindex(2, variables)]
@@ -136,6 +139,12 @@ def _graph_rules(rules: Rules, dyads: Dyads, fixed_leak: Ints) -> GraphRules:
     weights = np.zeros((len(constraints), 3, variables))
     for row, constraint in zip(weights, constraints, strict=True):
         row[1:] = constraint.weights.T
+    free = (fixed_leak < 0) & np.reshape([not node for node in nodes], (2, -1))
+    possible = rules.allowed & (~rules.required & free[..., None])[..., None]
+    # Half of the variables, if all were unseen: about as much work as the rest of a sweep.
+    toggles = round(unseen.mean() * variables / 2)
+    suspects = np.argwhere(possible & _suspected(survey) if toggles else possible[:0])
+    suspects[:, 3] += PLUS
     return GraphRules(
         dyad_kind=dyads.kind,
         dyad_share=dyads.share,
@@ -145,7 +154,22 @@ def _graph_rules(rules: Rules, dyads: Dyads, fixed_leak: Ints) -> GraphRules:
         first_limit=np.cumsum([0, *map(len, nodes)]),
         limit_weights=weights,
         limits=np.array([constraint[1:] for constraint in constraints], float).reshape(-1, 2),
+        suspects=np.ascontiguousarray(suspects),
+        toggles=min(toggles, len(suspects)),
     )
+
+
+def _suspected(survey: Survey) -> Bools:
+    """[phase, target, source, label]: where the records alone differ by two standard errors."""
+    before, after = survey.states[survey.starts].T, survey.states[survey.starts + 1].T
+    cases = np.float32([(before == phase) & (after != BLANK) for phase in range(2)])
+    (n0, n1), (y0, y1) = (
+        [each @ np.float32(np.equal(before.T, s)) for s in (0, 1)]
+        for each in (cases, cases * after)
+    )
+    rate = (y0 + y1 + 0.5) / (n0 + n1 + 1)
+    score = (y1 * n0 - y0 * n1) / np.sqrt(rate * (1 - rate) * n0 * n1 * (n0 + n1) + 1e-9)
+    return np.stack([score > 2, score < -2], axis=3)
 
 
 def _patterns(conditions: Ints, acts: Bools) -> tuple[Ints, Ints]:

@@ -25,7 +25,7 @@ EDGE_CHARGE = 1.5  # in log-likelihood
 SNAPSHOTS_PER_STAGE = 20  # 80 in all, which leaves two beyond each end of a 95% interval
 PLAUSIBLE = 0.05  # the Monte Carlo error is the root mean square over edges this probable
 # Work is sweeps times Problem.size, per chain. A unit takes about a tenth of a microsecond.
-MIN_WORK = 3_000_000  # or 300 sweeps: the chains part from one state, and agree at first
+MIN_WORK = 3_000_000  # or 300 sweeps, if little is unseen: chains from one state agree at first
 MAX_WORK = 70_000_000
 _WORK_PER_TASK = 3_000_000  # so that Ctrl-C is prompt
 
@@ -90,6 +90,7 @@ def run_chains(
         chains[:] = winner, winner.fork(streams[-1])
 
     limit = max_sweeps or np.clip(MAX_WORK // problem.size, *USUAL_LIMIT)
+    fewest = min(MIN_WORK // problem.size, limit // 2 if problem.graph_rules.toggles else 300)
     latest, done = run(FIRST_STAGE), FIRST_STAGE
     convergence: list[Convergence] = []
     while done + (sweeps := 2 * latest[0].sweeps) <= limit:
@@ -97,7 +98,7 @@ def run_chains(
         earlier, latest, done = latest, run(sweeps), done + sweeps
         probability, error, differences = _pool(earlier, latest)
         settled = bool(
-            done >= min(MIN_WORK // problem.size, 300)
+            done >= fewest
             and error <= MAX_ERROR
             and np.quantile(differences, AGREEING_SHARE) <= MAX_DISAGREEMENT
         )

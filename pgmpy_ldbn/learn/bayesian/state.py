@@ -82,6 +82,8 @@ class GraphRules(NamedTuple):
     first_limit: Ints  # [phase * variables + target]: where its linear constraints begin
     limit_weights: Floats  # [constraint, label, source]
     limits: Floats  # [constraint, (low, high)]
+    suspects: Ints  # [edge, (phase, target, source, label)]: those that `toggle_edge` tries
+    toggles: int  # how many it tries in a sweep
 
 
 class Factors(NamedTuple):

@@ -10,7 +10,8 @@ from pgmpy_ldbn.learn.bayesian.cells import (
     place_cells,
     points_by_phase,
 )
-from pgmpy_ldbn.learn.bayesian.state import Cells, Factors, Graph, History, Likelihood
+from pgmpy_ldbn.learn.bayesian.moves.pairs import toggle_edge
+from pgmpy_ldbn.learn.bayesian.state import Cells, Factors, Graph, GraphRules, History, Likelihood
 
 
 @compiled
@@ -22,11 +23,13 @@ def move_hidden(
     history: History,
     factors: Factors,
     hidden: Hidden,
+    rules: GraphRules,
 ) -> None:
     points = points_by_phase(graph, history, factors)
-    dynamics, context = (
-        graph_dynamics(likelihood, cells, graph),
-        grid_context(likelihood, cells, points),
-    )
+    context = grid_context(likelihood, cells, points)
+    for _ in range(rules.toggles):
+        edge = rules.suspects[int(rng.random() * len(rules.suspects))]
+        toggle_edge(rng, likelihood, cells, graph, rules, hidden, points, context, edge)
+    dynamics = graph_dynamics(likelihood, cells, graph)
     redraw(rng, dynamics, context, hidden, cells.states, np.zeros((0, 0)), 1.0, bool(0))
     place_cells(likelihood, cells, graph, points)

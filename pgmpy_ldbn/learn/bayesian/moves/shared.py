@@ -27,6 +27,9 @@ from pgmpy_ldbn.learn.bayesian.state import (
 RHO_PRIOR = (5.0, 2.0)  # Beta
 MULTIPLIER_PRIOR = (2.0, 0.5)
 SMALLEST_MULTIPLIER = 0.01
+# Leaks near 1 fit almost any bell, so a lower ceiling saves choosing among the thousand shapes of
+# their prior. With this power, a ceiling of 0.9 costs as much as that choice.
+HEADROOM = math.log(1000) / -math.log(0.9)
 REPEATS = 2
 EFFECT_SPREAD = 0.1  # of a logistic effect's logarithm, between phases and labels
 
@@ -47,7 +50,7 @@ def move_shared(
     for slot in in_use:
         split += slot < len(used) // 2
 
-    shared, headroom = likelihood.shared, 2.0 * len(cells.slot)
+    shared, headroom = likelihood.shared, HEADROOM + 2.0 * len(cells.slot)
     for phase in range(2):
         slots = in_use[split:] if phase else in_use[:split]
         fit = _fit(likelihood, histogram, slots)

@@ -56,4 +56,4 @@ def run_sweeps(
         move_history(rng, likelihood.table, cells, history)
         move_factors(rng, likelihood.table, cells, factors)
         if len(hidden.runs):
-            move_hidden(rng, likelihood, cells, graph, history, factors, hidden)
+            move_hidden(rng, likelihood, cells, graph, history, factors, hidden, rules)
