@@ -97,8 +97,8 @@ def test_impossible_evidence_is_named_even_where_it_is_irrelevant(engine, asked,
 
 
 def test_importing_is_silent_and_leaves_the_learner_alone():
-    code = "import sys, pgmpy_ldbn.inference.queries.interface;"
-        "assert 'pgmpy_ldbn.learn' not in sys.modules"
+    module = "pgmpy_ldbn.inference.queries.interface"
+    code = f"import sys, {module}; assert 'pgmpy_ldbn.learn' not in sys.modules"
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
     )
