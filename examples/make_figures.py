@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pgmpy_ldbn import LabeledDBNEstimator, LabeledDBNInference, plot_forecast, plot_network
+from pgmpy_ldbn import LabeledDBNEstimator, plot_forecast, plot_network
 
 LEVELS = [
     ["giant kelp", "red algae", "plankton"],
@@ -19,10 +19,6 @@ if __name__ == "__main__":
     levels = {name: level for level, names in enumerate(LEVELS) for name in names}
     plot_network(model, levels).figure.savefig(figures / "network.png", dpi=200)
 
-    inference, shown = LabeledDBNInference(model), ["sea otter", "purple urchin", "giant kelp"]
-    scenarios = {
-        "kelp kept": inference.forecast(10, do={"giant kelp": 1}),
-        "kelp removed": inference.forecast(10, do={"giant kelp": 0}),
-    }
-    ax = plot_forecast(scenarios, variables=shown, n_sites=50)
+    cull = model.forecast(steps=10, do={("purple urchin", 1): 0}, pooled=True)
+    ax = plot_forecast(cull, model=model, variables=["sea otter", "purple urchin", "giant kelp"])
     ax.figure.savefig(figures / "forecast.png", dpi=130)

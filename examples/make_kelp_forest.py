@@ -53,7 +53,7 @@ def trophic_level(name: str) -> int:
 
 def tables() -> dict[str, pd.DataFrame]:
     web = kelp_forest()
-    edges = web.labeled_edges().drop(columns="probability")
+    edges = web.labeled_edges()[["source", "target", "label", "phase"]]
     levels = {"species": web.variables, "level": map(trophic_level, web.variables)}
     return {
         "kelp_forest.csv": survey(web),

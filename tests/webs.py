@@ -1,6 +1,8 @@
 """Small networks and surveys for the tests, and the gate written out again as an oracle."""
 
 import numpy as np
+import pandas as pd
+from scipy.special import expit
 
 from pgmpy_ldbn import LabeledDBN
 
@@ -15,6 +17,27 @@ def chain_web(covariates=()):
     if covariates:
         model.set_parameters(multiplier_0=0.7, switch_on=0.2, switch_off=0.2)
     return model
+
+
+def bare(model):
+    """The same graph with no parameters, so that a fit has to find them all."""
+    return LabeledDBN(model.labeled_edges(), variables=model.variables, covariates=model.covariates)
+
+
+def frame_of(states, prefix="s"):
+    """From [site, time, variable]."""
+    sites, times, variables = states.shape
+    table = pd.DataFrame(states.reshape(-1, variables)).add_prefix("v")
+    site = np.repeat([f"{prefix}{k:02}" for k in range(sites)], times)
+    return table.assign(site=site, time=np.tile(range(times), sites))
+
+
+def run_logistic(rng, shape, times, shift):
+    """[site, time, variable], where the log odds at step t are 2 * state - 1 + shift(t)."""
+    states = [rng.integers(0, 2, shape)]
+    for t in range(-10, times):
+        states.append((rng.random(shape) < expit(2 * states[-1] - 1 + shift(t))).astype(int))
+    return np.stack(states[11:], axis=1)
 
 
 def survey_of(model, sites=10, steps=30, seed=0):

@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 MAX_ERROR, MAX_DISAGREEMENT, AGREEING_SHARE = 0.025, 0.2, 0.98
 # Skipped steps that are filled in: over a year of days. After more, a series starts afresh.
 LONGEST_GAP = 400
+_RECALLED = -2  # the origin of a row that comes from the learned survey
 CURRENT = 3  # steps: a site that was not surveyed in the last so many no longer speaks for today
 
 
@@ -124,12 +125,14 @@ class Posterior:
         number = len(table.sites) + np.arange(len(past.sites))
         number[learned[learned >= 0]] = np.flatnonzero(learned >= 0)
         begins = np.full(len(table.sites) + len(past.sites), table.step.max() + 1)
-        np.minimum.at(begins, table.site, table.step)
-        past = replace(past, site=number[past.site], origin=np.full(len(past), -1))
+        np.minimum.at(begins, table.site[table.surveyed], table.step[table.surveyed])
+        past = replace(past, site=number[past.site], origin=np.full(len(past), _RECALLED))
         earlier = past.take(past.step < np.minimum(begins[past.site], self.today + 1))
         whole = table.bridged(LONGEST_GAP).merged(earlier)
-        # The row just before the table is a clue to its blanks.
-        chosen = (whole.site < len(table.sites)) & (whole.step >= begins[whole.site] - dated)
+        # Where the table goes straight on from the survey, its last row is a clue to the blanks.
+        goes_on = np.isin(whole.site, table.site[table.step == self.today + 1])
+        goes_on &= ~np.isin(whole.site, table.site[table.step <= self.today])
+        chosen = (whole.origin != _RECALLED) | (goes_on & (whole.step == self.today))
         return Rows(whole, np.flatnonzero(chosen), learned, self.today)
 
 

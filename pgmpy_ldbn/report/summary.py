@@ -81,6 +81,7 @@ def describe_edges(edges: pd.DataFrame, record: LearningRecord | None) -> str:
     """A table, with probabilities only if the method weighed its edges."""
     if edges.empty:
         return "No edges." + _WHY_NONE * (record is not None)
+    weighed = record is not None and record.has_probabilities
     rows = [
         [
             e.source,
@@ -88,13 +89,23 @@ def describe_edges(edges: pd.DataFrame, record: LearningRecord | None) -> str:
             + " weakly" * (getattr(e, "strength", "") == "weak"),
             e.target,
             e.phase,
-            f"{e.probability:.2f}",
+            f"{e.probability:.2f}" * weighed,
+            f"{e.effect:+.2f} {_interval(e.effect_low, e.effect_high)}"
+            if pd.notna(e.effect)
+            else "",
         ]
         for e in edges.itertuples()
     ]
-    rows.insert(0, ["source", "", "target", "phase", "probability"])
-    weighed = record is not None and record.has_probabilities
-    return "Edges\n" + _columns(rows if weighed else [row[:-1] for row in rows])
+    effect = "effect" + " [95%]" * bool(edges["effect_low"].notna().any())
+    heading = (
+        "source",
+        "",
+        "target",
+        "phase",
+        "probability" * weighed,
+        effect * any(r[-1] for r in rows),
+    )
+    return "Edges\n" + _columns([[*heading], *rows])
 
 
 def describe_links(edges: pd.DataFrame) -> str:

@@ -90,10 +90,28 @@ def test_a_named_site_has_its_own_context(ldbn, learned):
     now = pd.DataFrame({name: [1] for name in [*learned.variables, "protected"]})
     now.to_csv("now.csv", index=False)
     ldbn("forecast learned.json --from now.csv --at-site 3 --steps 1 --out f.csv")
-    there, typical = (
-        m.get_cpds(("crab", 1)).values[1].flat[-1] for m in (learned.at_site(3), learned)
-    )
-    assert chances("crab")[1] == round(there, 4) != round(typical, 4)
+    there, new = (learned.predict_proba(table).crab[0] for table in (now, now.assign(site=99)))
+    assert chances("crab")[1] == round(learned.at_site(3).predict_proba(now).crab[0], 4)
+    assert chances("crab")[1] != round(there, 4) == round(new, 4)
+
+
+def test_a_learned_model_forecasts_from_its_own_survey(ldbn, learned):
+    learned.save("learned.json")
+    assert "95% at step 2" in ldbn("forecast learned.json --steps 2 --set otter=0 --out f.csv")
+    expected = learned.forecast(steps=2, do={"otter": 0}, pooled=True).drop(columns="site")
+    pd.testing.assert_frame_equal(pd.read_csv("f.csv").drop(columns="site"), expected, atol=1e-4)
+
+
+def test_set_takes_every_kind_of_covariate(ldbn, warming):
+    data, model = warming
+    model.save("warm.json")
+    data.to_csv("warm.csv")
+    command = "forecast warm.json --from warm.csv --steps 3 --out f.csv --overwrite"
+    ldbn(f"{command} --set heat=18,12,free --set soil=Sand --at-site 1")
+    assert chances("a")[1:] == pytest.approx([0.73, 0.27, 0.5], abs=0.08)
+    assert chances("d", "change")[1:] == pytest.approx([0.38] * 3, abs=0.1)
+    assert "no category 'peat'" in ldbn(f"{command} --set soil=peat", 1)
+    assert "takes a number" in ldbn(f"{command} --set heat=hot", 1)
 
 
 def test_compare_counts_by_sign(ldbn):
@@ -139,7 +157,8 @@ def test_a_shared_parameter_may_stand_beside_a_narrower_one(ldbn, pair):
     [
         ("simulate pair.csv", 1, "Give --parameter appearance=VALUE"),
         ("simulate survey.csv", 1, "survey.csv: The table has no column 'source'"),
-        ("simulate web.json --set kelp=2", 2, "--set"),
+        ("simulate web.json --set kelp=2", 1, "at 0 or 1"),
+        ("simulate web.json --set kelp", 2, "--set"),
         ("simulate web.json --set kelp=0@30", 1, "Raise --steps"),
         ("simulate web.json --sites 999999999", 1, "rows"),
         ("forecast web.json --set kelb=0", 1, "'kelb' is neither. Did you mean 'kelp'"),

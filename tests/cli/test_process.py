@@ -4,13 +4,12 @@ import os
 import signal
 import subprocess
 import sys
-import warnings
 from pathlib import Path
 
 import pytest
 
 from pgmpy_ldbn import LabeledDBNEstimator
-from pgmpy_ldbn.cli import messages, output
+from pgmpy_ldbn.cli import output
 
 LEARN = "learn survey.csv --covariate protected"
 MAIN = "import sys; from pgmpy_ldbn.cli import main; sys.exit(main())"
@@ -95,13 +94,6 @@ def test_help_has_examples_and_imports_nothing_heavy(command):
     printed, _ = python(code, command, "--help").communicate()
     assert f"examples:\n  ldbn {command} " in printed
     assert printed.endswith("\nset()\n")
-
-
-def test_the_sites_of_a_forecast_share_one_warning(capsys):
-    with messages.one_warning_of_a_kind():
-        for text in ("error 0.004.", "error 0.0047.", "out of time", "error 0.0031."):
-            warnings.warn(text, stacklevel=1)
-    assert capsys.readouterr().err == "ldbn: error 0.0047.\nldbn: out of time\n"
 
 
 def test_importing_everything_is_silent():

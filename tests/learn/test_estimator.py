@@ -7,6 +7,8 @@ from webs import chain_web, edge_set, survey_of
 
 from pgmpy_ldbn import LabeledDBN, LabeledDBNEstimator
 
+COLUMNS = "source", "target", "label", "phase", "probability"
+
 
 def learn(data, covariates=None, **options):
     return LabeledDBNEstimator(data, covariates=covariates).estimate(show_progress=False, **options)
@@ -26,7 +28,7 @@ def test_it_finds_the_web_and_its_parameters(learned, survey):
 
 def test_the_tables_agree_and_the_summary_reads(learned):
     edges, candidates = learned.labeled_edges(), learned.edge_probabilities()
-    assert list(edges) == list(candidates) == ["source", "target", "label", "phase", "probability"]
+    assert list(edges) == list(candidates) == [*COLUMNS, "effect", "effect_low", "effect_high"]
     assert len(edges.merge(candidates)) == len(edges)
     assert candidates.groupby(["source", "target", "phase"]).probability.sum().max() <= 1 + 1e-5
     for text in (

@@ -40,20 +40,6 @@ def test_a_known_detection_unbiases_the_rates():
     assert table == pytest.approx([0.1, 0.9], abs=0.07)
 
 
-@pytest.fixture(scope="module")
-def warming():
-    """Heat suits a and b and harms c; d does well on sand. None of them acts on another."""
-    rng, (sites, steps) = np.random.default_rng(0), (20, 30)
-    heat, sand = rng.normal(size=(sites, steps)), np.arange(sites) % 3 == 0
-    lift = heat[..., None] * [1, 1, -1, 0] + sand[:, None, None] * [0, 0, 0, 2]
-    states = np.roll(rng.random(lift.shape) < expit(lift), 1, axis=1)
-    index = pd.MultiIndex.from_product([range(sites), range(steps)], names=["site", "time"])
-    soil = np.array(["sand", "rock", "mud"])[np.arange(sites) % 3].repeat(steps)
-    data = pd.DataFrame(states.reshape(-1, 4), index, list("abcd"))
-    data = data.assign(heat=15 + 3 * heat.ravel(), soil=soil)
-    return data, learn(data, covariates=["heat", "soil"])
-
-
 def test_continuous_and_categorical_covariates(warming):
     data, model = warming
     assert model.labeled_edges().empty
@@ -114,7 +100,8 @@ def test_a_constant_is_never_a_source():
 def test_fit_allows_for_missed_detections():
     truth = LabeledDBN(variables=["a"], parameters={"appearance": 0.1, "survival": 0.9})
     data = visited(truth, 0.6, 1, sites=60).drop(columns="visit")
-    table = truth.set_parameters(detection=0.6).fit(data).get_cpds(("a", 1)).get_values()[1]
+    blank = LabeledDBN(variables=["a"], parameters={"detection": 0.6})
+    table = blank.fit(data).get_cpds(("a", 1)).get_values()[1]
     assert table == pytest.approx([0.1, 0.9], abs=0.07)
 
 

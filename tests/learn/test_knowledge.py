@@ -126,5 +126,5 @@ def test_the_default_method_holds_parameters_and_phases_fixed():
     assert edge_set(model) == edge_set(LabeledDBN(WEB))
     assert chance(model, "phase == 'appearance'") == 0
     assert model.parameters.value(Key("leak", "appearance", "a")) == 0.7
-    for draw in model.forecaster_.draws:
+    for draw in model.posterior_.draws:
         assert np.all(draw.dynamics.rho[draw.dynamics.helps] == 0.8)

@@ -68,7 +68,7 @@ def test_parents_equal_brute_force(seed, cap, blanks, alpha):
 def test_finds_the_chain_and_keeps_covariates_out_of_the_table(chain):
     _, model = chain
     edges, truth = model.labeled_edges(), chain_web().labeled_edges()
-    assert list(edges.columns) == list(truth.columns)
+    assert list(edges.columns) == list(truth.loc[:, :"probability"])
     assert edges[["source", "target"]].equals(truth[["source", "target"]])
     assert ((edges.label == truth.label) | (edges.label == "?")).all()
     assert set(parents_of(model, "crab")) == {"crab", "protected"}

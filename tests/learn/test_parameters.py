@@ -4,7 +4,7 @@ import pytest
 from pgmpy.parameter_estimator import DiscreteMLE, DiscreteParameterEstimator
 from scipy.optimize import approx_fprime
 from scipy.special import expit
-from webs import chain_web, random_model, survey_of
+from webs import bare, chain_web, random_model, survey_of
 
 from pgmpy_ldbn import LabeledDBN, LabeledParameterEstimator, Response
 from pgmpy_ldbn.learn.cases import Cases
@@ -49,7 +49,7 @@ def test_a_lone_variable_gets_its_transition_frequencies():
 def test_intervals_cover_the_truth():
     truth, covered = chain_web(), []
     for seed in range(40):
-        fitted = chain_web().fit(survey_of(truth, 10, 40, seed)).parameters
+        fitted = bare(truth).fit(survey_of(truth, 10, 40, seed)).parameters
         for name in ("rho_plus", "rho_minus"):
             low, high = fitted.intervals[Key(name, "survival")]
             covered.append(low < truth.parameters.value(Key(name)) < high)
@@ -61,7 +61,7 @@ def test_blanks_do_not_bias_the_estimates():
     truth = chain_web(["protected"])
     data = survey_of(truth, 300, 40).astype(float)
     data.iloc[:, 2:] = data.iloc[:, 2:].mask(np.random.default_rng(1).random((len(data), 5)) < 0.2)
-    fitted = truth.copy().fit(data)
+    fitted = bare(truth).fit(data)
     for ours, true in zip(fitted.get_cpds(time_slice=1), truth.get_cpds(time_slice=1), strict=True):
         assert ours.values == pytest.approx(true.values, abs=0.05)
 

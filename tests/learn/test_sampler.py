@@ -5,7 +5,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import digamma, expit, gammaln, logit, logsumexp
+from numba import njit
+from scipy.special import digamma, expit, gammaln, logit, logsumexp, xlog1py
 from scipy.stats import beta, binom, norm
 from webs import chain_web, survey_of
 
@@ -169,15 +170,53 @@ def test_hidden_states_match_the_enumerated_posterior():
     states, fills, weights = states_of(chain), list(product((0, 1), repeat=6)), []
     for fill in fills:
         states[cells] = fill
-        weights.append(total_fit(chain, states) + states[0] @ chain.problem.hidden.usual)
+        weights.append(total_fit(chain, states) + states[0] @ logit(chain.occupancy))
     exact = np.exp(weights - logsumexp(weights)) @ fills
 
-    arguments = chain.likelihood, chain.cells, chain.graph, chain.history, chain.problem.hidden
+    arguments = chain.likelihood, chain.cells, chain.graph, chain.history, chain.factors
+    arguments += chain.hidden, chain.problem.graph_rules._replace(toggles=0)
     draws = []
     for _ in range(15_000):
         move_hidden(chain.rng, *arguments)
         draws.append(chain.cells.states[cells])
     assert np.mean(draws, axis=0) == pytest.approx(exact, abs=0.025)
+
+
+@pytest.mark.parametrize("detection", [1, 0.8])
+def test_an_edge_with_unseen_ends_matches_the_enumerated_posterior(detection):
+    data = survey_of(chain_web(), 2, 8, seed=1).drop(columns="crab").astype(float)
+    data.loc[[0, 3], "kelp"] = data.loc[[3, 4], "urchin"] = np.nan
+    data["urchin"] = data.urchin.mask((data.urchin == 0) & (data.index > 5), 1)  # few to sum over
+    data["otter"] = data.otter.mask(data.index == 4)
+    chain = start_chain(data, parameters={"detection": {"urchin": detection}})
+    graph, unseen, parents = chain.graph, chain.problem.unseen, (1, 0, 0)
+    rules = chain.problem.graph_rules._replace(suspects=np.array([[1, 1, 0, 1]]), toggles=1)
+    graph.leak_prior[:] = norm.logpdf(GRID_LOG_ODDS, [[1], [-1]], 2) - np.log(6)
+    graph.next_parent[:], graph.order_odds[:], graph.share[:] = 100, (0.6, 1.8), SHARE
+    graph.labels[1, 2, 1] = 1  # the urchin has a child of its own
+    states, points, weights = states_of(chain), np.arange(96), []
+    for fill in product((0, 1), repeat=unseen.sum()):
+        states[unseen] = fill
+        rest = total_fit(chain, states) - fit(chain, states, 1, 1, (0, 0, 0), graph.leak[1, 1])[0]
+        rest += states[[0, 8]].sum(axis=0) @ logit(chain.occupancy)
+        rest += xlog1py(states[:, 1] @ chain.problem.survey.misses[:, 1], -detection)
+        without = fit(chain, states, 1, 1, (0, 0, 0), points) + graph.leak_prior[1, 0]
+        odds = 100 * 1.8 * prior_count((0, 0, 0, 1), AND) / (prior_count((0, 0, 0, 0), AND) + 2)
+        with_edge = [
+            fit(chain, states, 1, 1, parents, points, units=[k] * 3) + np.log(odds * SHARE[k])
+            for k in (1, 3)
+        ]
+        weights.append(rest + np.array([without, *(with_edge + graph.leak_prior[1, 1])]))
+    exact = np.exp(weights - logsumexp(weights)).sum(axis=0)
+
+    arguments = chain.likelihood, chain.cells, graph, chain.history, chain.factors, chain.hidden
+    draws = []
+    for _ in range(40_000):
+        move_hidden(chain.rng, *arguments, rules)
+        draws.append((graph.labels[1, 1, 0], graph.leak[1, 1]))
+    assert 0.1 < exact[0].sum() < 0.9
+    assert np.mean(draws, axis=0)[0] == pytest.approx(1 - exact[0].sum(), abs=0.015)
+    assert np.mean(draws, axis=0)[1] == pytest.approx(exact.sum(axis=0) @ points, abs=0.6)
 
 
 @pytest.fixture
@@ -197,7 +236,9 @@ def test_shared_parameters_match_their_integral(warm_chain, k):
     chain, graph, states = warm_chain, warm_chain.graph, states_of(warm_chain)
     chain.likelihood.free[:] = False
     chain.likelihood.free[1, k] = True
-    a, b = shared.RHO_PRIOR if k < 2 else np.add(shared.MULTIPLIER_PRIOR, (2 * 4, 0))
+    a, b = (
+        shared.RHO_PRIOR if k < 2 else np.add(shared.MULTIPLIER_PRIOR, (shared.HEADROOM + 2 * 4, 0))
+    )
     grid = beta.ppf(np.linspace(0.001, 0.999, 300), a, b)
     weak = k < 2 and (graph.units[1][graph.labels[1] == k + 1] == 1).any()
     grid, weights = grid[grid > (1 - 0.85**3 if weak else 0.15)], []
@@ -339,7 +380,7 @@ def test_a_weak_edge_from_an_ever_present_source_gives_way_to_the_leak():
     graph, rate = chain.graph, chain.graph.leak[0, 0]
     state = chain.cells, graph, chain.problem.graph_rules, len(chain.likelihood.table) // 2, 0, 0
     chain.likelihood.shared[0, 2] = 1
-    changes.relabel(*state, 1, 1, 1)
+    njit(changes.relabel)(*state, 1, 1, 1)
     changes.set_leak(chain.cells, graph, *state[3:], rate - 4)
     chain.escape_traps()
     assert not graph.labels.any()

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from webs import chain_web, random_model, survey_of
 
-from pgmpy_ldbn import LabeledDBN, LabeledDBNEstimator, Response
-from pgmpy_ldbn.model import saving
+from pgmpy_ldbn import LabeledDBN, LabeledDBNEstimator, LabeledDBNInference, Response
+from pgmpy_ldbn.model.saving import encoding, files
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -55,16 +55,32 @@ def test_a_learned_model_survives_whole(path, method):
     assert loaded == model
     assert loaded.summary() == model.summary()
     assert loaded.edge_probabilities().equals(model.edge_probabilities())
+    assert loaded.forecast(data, 2).equals(model.forecast(data, 2))
+    assert loaded.forecast(steps=2).equals(model.forecast(steps=2))
     assert loaded.predict_proba(data[::2]).equals(model.predict_proba(data[::2]))
 
 
-def test_a_file_of_version_1_opens_whole():
+@pytest.mark.parametrize("resaved", [False, True])
+def test_a_file_of_version_1_gives_the_answers_that_it_gave(path, resaved):
     model, expected = LabeledDBN.load(SAVED / "v1.json"), pd.read_csv(SAVED / "v1_forecasts.csv")
-    forecasts = model.predict_proba(SAVED / "v1_survey.csv")
-    assert forecasts.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-5)
-    assert len(model.labeled_edges().merge(chain_web().labeled_edges().iloc[:, :4])) == 4
-    assert model.at_site("0") != model
+    model, data = reloaded(model, path) if resaved else model, pd.read_csv(SAVED / "v1_survey.csv")
+    assert model.predict_proba(data).to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-5)
+
+    answers = json.loads((SAVED / "v1_answers.json").read_text())
+    assert model.labeled_edges().loc[:, :"probability"].to_dict("list") == answers["edges"]
+    assert model.covariate_effects().to_dict("list") == answers["covariate effects"]
+    assert model.score(data) == pytest.approx(answers["score"], abs=1e-4)
+    for name, found in {
+        "queries": LabeledDBNInference(model).forecast(2, {("crab", 0): 1}),
+        "queries at site 0": LabeledDBNInference(model, "0").forecast(2, {("crab", 0): 1}),
+        "new sites": model.predict_proba(data.assign(site=data.site + 100)),
+        "edited": model.copy().set_parameters(rho_plus=0.5).predict_proba(data),
+    }.items():
+        assert found.to_numpy() == pytest.approx(np.array(answers[name]), abs=1e-5), name
     assert "heat" in model.summary()
+    edges = model.labeled_edges()
+    assert ((edges.effect > 0.1) == (edges.label == "+")).all()
+    assert len(model.forecast(data, 2)) == 2 * 4 * 3
 
 
 @pytest.mark.parametrize(
@@ -73,7 +89,7 @@ def test_a_file_of_version_1_opens_whole():
         (lambda text: text[: len(text) // 2], "damaged"),
         (lambda text: "[]", "not a saved model"),
         (lambda text: text.replace('"+"', '"-"', 1), "has changed since it was saved"),
-        (lambda text: text.replace('"version": 1', '"version": 99'), "version 99.*Upgrade"),
+        (lambda text: text.replace('"version": 2', '"version": 99'), "version 99.*Upgrade"),
     ],
 )
 def test_damaged_and_newer_files_are_refused(learned, path, damage, message):
@@ -86,9 +102,9 @@ def test_damaged_and_newer_files_are_refused(learned, path, damage, message):
 def test_draws_that_do_not_fit_never_reach_a_kernel(learned, path):
     learned.save(path)
     file = json.loads(path.read_text())
-    dynamics = file["model"]["forecaster"]["draws"][0]["dynamics"]
-    dynamics["source"] = saving._encode(saving._decode(dynamics["source"]) + 1000)
-    path.write_text(json.dumps(file | {"sha256": saving._checksum(file["model"])}))
+    dynamics = file["model"]["posterior"]["chains"][0][0]["dynamics"]
+    dynamics["source"] = encoding.encode(learned.posterior_.draws[0].dynamics.source + 1000, {})
+    path.write_text(json.dumps(file | {"sha256": files._checksum(file["model"])}))
     with pytest.raises(ValueError, match="do not fit"):
         LabeledDBN.load(path)
 

@@ -5,7 +5,7 @@ import pytest
 from pgmpy.factors.discrete import State
 from pgmpy.inference import BeliefPropagation, CausalInference, VariableElimination
 from pgmpy.sampling import BayesianModelSampling
-from webs import chain_web, random_model
+from webs import bare, chain_web, random_model
 
 from pgmpy_ldbn import LabeledDBN, LabeledDBNInference, Response
 
@@ -71,7 +71,7 @@ def test_d_separation_and_markov_blankets():
 
 def test_the_first_slice_follows_the_data(survey):
     data = survey.assign(kelp=survey.kelp.where(survey.time > 0, 1) | (survey.site > 0), crab=0)
-    network = chain_web(["protected"]).fit(data).unroll(2)
+    network = bare(chain_web(["protected"])).fit(data).unroll(2)
     assert network.get_cpds("crab_0").values[1] < 0.1 < 0.9 < network.get_cpds("kelp_0").values[1]
 
 

@@ -11,7 +11,7 @@ import pytest
 from webs import chain_web
 
 from pgmpy_ldbn import LabeledDBN, MITEstimator, render_report, write_report
-from pgmpy_ldbn.model.record import MAX_DISAGREEMENT, MAX_ERROR, Convergence
+from pgmpy_ldbn.core.posterior import MAX_DISAGREEMENT, MAX_ERROR, Convergence
 
 SKILL = {"log_loss": 0.412, "no_edges_log_loss": 0.5, "skill": 0.176, "held_out": "3 sites"}
 
@@ -45,7 +45,9 @@ def test_the_page_says_what_was_read_and_learned(page, learned):
     edges = [
         [e.source, e.target, f"{e.probability:.2f}"] for e in learned.labeled_edges().itertuples()
     ]
-    assert [row[::2] for row in rows(page, "edges")] == edges
+    assert [row[:5:2] for row in rows(page, "edges")] == edges
+    effects = [f"{effect:.2f}" for effect in learned.labeled_edges().effect]
+    assert [row[5] for row in rows(page, "edges")] == effects
     rho = next(learned.parameter_table().query("parameter == 'rho_plus'").itertuples())
     shown = next(row for row in rows(page, "shared") if row[0] == "rho_plus")
     assert shown[-2:] == [f"{rho.estimate:.2f}", f"{rho.low:.2f} to {rho.high:.2f}"]
@@ -95,7 +97,8 @@ def test_other_methods_claim_no_probabilities(published, mit, survey):
         page = render_report(model, survey)
         assert origin in page
         assert "cannot be estimated" in page
-        assert [len(row) for row in rows(page, "edges")] == [4] * len(model.labeled_edges())
+        edges = model.labeled_edges()
+    assert [len(row) for row in rows(page, "edges")] == [4 + ("effect" in edges)] * len(edges)
 
 
 def test_an_estimators_survey_needs_no_reading(survey):

@@ -179,6 +179,21 @@ def test_a_forecasts_band_for_sites_is_binomial(ax):
     assert band(ax, 0) == pytest.approx([0.42, 0.58])
 
 
+def test_a_forecast_follows_the_series_that_was_observed(ax, learned, survey):
+    forecast = learned.forecast(survey, 3, do={"otter": 0}, sites=[0, 1])
+    plot_forecast(forecast, survey, learned, variables=["urchin"], past=5, ax=ax)
+    found, what_if, baseline = (
+        next(line for line in ax.lines if line.get_label() == label)
+        for label in ("found", "what if", "baseline")
+    )
+    shares = survey.query("site < 2").groupby("time").urchin.mean()[-6:]
+    assert list(found.get_xdata()) == list(range(-5, 1))
+    assert lane(ax, found.get_ydata()) == pytest.approx(shares.to_numpy())
+    means = forecast.query("variable == 'urchin'").groupby("step").mean(numeric_only=True)
+    assert lane(ax, what_if.get_ydata()) == pytest.approx(means.probability.to_numpy())
+    assert lane(ax, baseline.get_ydata()) == pytest.approx(means.baseline.to_numpy())
+
+
 def test_a_list_of_forecasts_gives_its_middle_nine_tenths(ax):
     plot_forecast([FORECAST * share for share in np.linspace(0, 1, 21)], ax=ax)
     assert band(ax, 2) == pytest.approx([0.05, 0.95])

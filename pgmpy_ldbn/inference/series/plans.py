@@ -44,6 +44,10 @@ def read_plan(
                 other = "covariates" if argument == "do" else "do"
                 hint = f"Use {other}=." if name in (*nodes, *by_name) else name_hint(name, names)
                 raise ValueError(f"{argument}= takes {kind}, which {name!r} is not. {hint}")
+            if step > steps and (name, step) in (given or {}):
+                raise ValueError(
+                    f"{name!r} is set from step {step}, but the forecast ends at {steps}."
+                )
             if name in by_name:
                 measured[name][step:] = np.nan if value is None else _measures(by_name[name], value)
             else:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.special import logit
 from webs import chain_web, formula, random_model, survey_of
 
-from pgmpy_ldbn.core.context.history import history_features
+from pgmpy_ldbn.core.context.history import recall
 from pgmpy_ldbn.data.frames import read_survey
 from pgmpy_ldbn.data.survey import Layout
 
@@ -58,7 +58,7 @@ def test_the_learned_step_is_kept_for_sparser_tables(learned, survey):
 def test_history_matches_its_definition():
     data = survey_of(chain_web(), sites=3, steps=8).sample(frac=0.8, random_state=0)
     survey = read_survey(data, Layout(step=1))
-    features = history_features(survey, np.full(4, 0.3))[:, 0]
+    features = recall(survey, np.full(4, 0.3)).features[:, 0]
     x, site, step = survey.states[:, 0], survey.site, survey.step
     for row in range(len(survey)):
         age, here = step[row] - step, site == site[row]
