@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Unpack
 
 import numpy as np
@@ -95,10 +96,9 @@ class LabeledDBNInference(DBNInference):
 
         `args` names an engine for this question alone.
         """
-        nodes, scenario, solver = self._ask(variables, evidence, given, args)
-        chances = solver.marginals(scenario, scenario.cells(nodes))
-        self.accuracy_ = solver.report()
-        return _factors(nodes, chances)
+        nodes, scenario = self._ask(variables, evidence, given)
+        with self._solver(args) as solver:
+            return _factors(nodes, solver.marginals(scenario, scenario.cells(nodes)))
 
     def backward_inference(
         self, variables: Iterable[Node], evidence: Evidence = None, **given: Unpack[Given]
@@ -114,18 +114,17 @@ class LabeledDBNInference(DBNInference):
         **given: Unpack[Given],
     ) -> dict[Node, DiscreteFactor]:
         """Filtering: the distribution of each node, given the evidence up to its own slice."""
-        nodes, scenario, solver = self._ask(variables, evidence, given, args)
-        chances = solver.filtered(scenario, scenario.cells(nodes))
-        self.accuracy_ = solver.report()
-        return _factors(nodes, chances)
+        nodes, scenario = self._ask(variables, evidence, given)
+        with self._solver(args) as solver:
+            return _factors(nodes, solver.filtered(scenario, scenario.cells(nodes)))
 
     def joint_query(
         self, variables: Iterable[Node], evidence: Evidence = None, **given: Unpack[Given]
     ) -> DiscreteFactor:
         """The joint distribution of nodes from any slices."""
-        nodes, scenario, solver = self._ask(variables, evidence, given)
-        table = solver.joint(scenario, scenario.cells(nodes))
-        self.accuracy_ = solver.report()
+        nodes, scenario = self._ask(variables, evidence, given)
+        with self._solver() as solver:
+            table = solver.joint(scenario, scenario.cells(nodes))
         return DiscreteFactor(nodes, table.shape, table)
 
     def map_query(
@@ -138,29 +137,25 @@ class LabeledDBNInference(DBNInference):
 
     def log_probability(self, evidence: Evidence = None, **given: Unpack[Given]) -> float:
         """The natural log of the probability of the evidence."""
-        solver = self._solver()
-        log_probability = solver.log_evidence(read_scenario(self.model, 1, evidence, given))
-        self.accuracy_ = solver.report()
-        return log_probability
+        with self._solver() as solver:
+            return solver.log_evidence(read_scenario(self.model, 1, evidence, given))
 
     def most_probable_trajectory(
         self, n_time_slices: int = 1, evidence: Evidence = None, **given: Unpack[Given]
     ) -> pd.DataFrame:
         """The most probable states of all nodes, by slice, at least up to the last evidence."""
-        slices, solver = check_count(n_time_slices, "n_time_slices", 1), self._solver()
-        scenario = read_scenario(self.model, slices, evidence, given)
-        states = solver.most_probable(scenario)
-        self.accuracy_ = solver.report()
-        return _by_slice(states.astype(np.int64), scenario)
+        slices = check_count(n_time_slices, "n_time_slices", 1)
+        with self._solver() as solver:
+            scenario = read_scenario(self.model, slices, evidence, given)
+            return _by_slice(solver.most_probable(scenario).astype(np.int64), scenario)
 
     def forecast(
         self, horizon: int, evidence: Evidence = None, **given: Unpack[Given]
     ) -> pd.DataFrame:
         """P(present) for each node, from slice 0 to `horizon` slices after the last evidence."""
         scenario, _ = self._ahead(check_count(horizon, "horizon", 0), evidence, given)
-        solver = self._solver()
-        chances = solver.marginals(scenario, np.arange(scenario.forced.size))
-        self.accuracy_ = solver.report()
+        with self._solver() as solver:
+            chances = solver.marginals(scenario, np.arange(scenario.forced.size))
         return _by_slice(chances.reshape(scenario.forced.shape), scenario)
 
     def extinction_risk(
@@ -172,11 +167,10 @@ class LabeledDBNInference(DBNInference):
         no site named, this is the latter, over the sites that fit the variable's state in slice 0.
         """
         scenario, now = self._ahead(check_count(horizon, "horizon", 1), evidence, given)
-        solver, nodes = self._solver(), [(variable, now + 1 + k) for k in range(horizon)]
-        cells, by_site = scenario.cells(nodes), scenario.by_site(self.model, variable)
-        risk = sum(share * solver.any_absent(own, cells) for share, own in by_site)
-        self.accuracy_ = solver.report()
-        return risk
+        with self._solver() as solver:
+            cells = scenario.cells((variable, now + 1 + k) for k in range(horizon))
+            by_site = scenario.by_site(self.model, variable)
+            return sum(share * solver.any_absent(own, cells) for share, own in by_site)
 
     def long_run_occupancy(
         self, evidence: Evidence = None, *, horizon: int = 1000, **given: Unpack[Given]
@@ -186,9 +180,8 @@ class LabeledDBNInference(DBNInference):
         Only sampling reads `horizon`: it averages the later half of that many steps.
         """
         scenario = read_scenario(self.model, 1, evidence, given, settle=True)
-        solver = self._solver()
-        shares = long_run_occupancy(solver, scenario, check_count(horizon, "horizon", 4))
-        self.accuracy_ = solver.report()
+        with self._solver() as solver:
+            shares = long_run_occupancy(solver, scenario, check_count(horizon, "horizon", 4))
         return pd.Series(shares, scenario.names, name="occupancy")
 
     def rank_observations(
@@ -205,37 +198,37 @@ class LabeledDBNInference(DBNInference):
         to that of the target.
         """
         offered = [] if candidates is None else as_nodes(candidates)
-        (target, *_), scenario, solver = self._ask([target, *offered], evidence, given)
+        (target, *_), scenario = self._ask([target, *offered], evidence, given)
         if candidates is None:
-            first, last = sorted((_last_evidence(scenario), target[1]))
+            last_evidence = np.nonzero(scenario.observed)[0].max(initial=0)
+            first, last = sorted((last_evidence, target[1]))
             unknown = scenario.nodes(np.flatnonzero(scenario.known == UNKNOWN))
             offered = [node for node in unknown if first <= node[1] <= last and node != target]
         ranking = pd.DataFrame(offered, columns=["variable", "slice"])
         found = ranking["variable"].map(detection(self.model)).to_numpy(float)
-        ranking["bits"] = information(solver, scenario, target, scenario.cells(offered), found)
-        self.accuracy_ = solver.report()
+        with self._solver() as solver:
+            ranking["bits"] = information(solver, scenario, target, scenario.cells(offered), found)
         return ranking.sort_values("bits", ascending=False, kind="stable", ignore_index=True)
 
-    def _solver(self, engine: str | None = None) -> Solver:
+    @contextmanager
+    def _solver(self, engine: str | None = None) -> Iterator[Solver]:
+        """A solver for one question, whose accuracy is kept once it has answered."""
         self.accuracy_ = None
         rng = np.random.default_rng(self.seed)
-        return Solver(rng, _check_engine(engine or self.engine), self.tolerance)
+        solver = Solver(rng, _check_engine(engine or self.engine), self.tolerance)
+        yield solver
+        self.accuracy_ = solver.report(stacklevel=5)  # past this generator and contextlib
 
     def _ask(
-        self, variables: Iterable[Node], evidence: Evidence, given: Given, engine: str | None = None
-    ) -> tuple[list[Node], Scenario, Solver]:
+        self, variables: Iterable[Node], evidence: Evidence, given: Given
+    ) -> tuple[list[Node], Scenario]:
         nodes = as_nodes(variables)
-        scenario = read_scenario(self.model, max(t for _, t in nodes) + 1, evidence, given)
-        return nodes, scenario, self._solver(engine)
+        return nodes, read_scenario(self.model, max(t for _, t in nodes) + 1, evidence, given)
 
     def _ahead(self, horizon: int, evidence: Evidence, given: Given) -> tuple[Scenario, int]:
         """A scenario that runs `horizon` slices past the last evidence, and the slice of that."""
         now = len(read_scenario(self.model, 1, evidence, given).forced) - 1
         return read_scenario(self.model, now + horizon + 1, evidence, given), now
-
-
-def _last_evidence(scenario: Scenario) -> int:
-    return int(np.nonzero(scenario.observed)[0].max(initial=0))
 
 
 def _check_engine(engine: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, gmres
 
 from pgmpy_ldbn._arrays import Bools, Floats
-from pgmpy_ldbn.inference.queries.exact.engine import MAX_STORED, Needs, TooLargeError
+from pgmpy_ldbn.inference.queries.exact.engine import MAX_STORED, Needs, check_size
 from pgmpy_ldbn.inference.queries.exact.factors import Algebra, Table
 from pgmpy_ldbn.inference.queries.exact.step import Step
 from pgmpy_ldbn.inference.queries.parts import independent_parts
@@ -28,23 +28,20 @@ def long_run_occupancy(solver: Solver, scenario: Scenario, horizon: int) -> Floa
     one_step = replace(scenario, forced=forced, log_fit=np.zeros((2, nodes, 2)))
     shares, sampled = held.copy(), np.zeros(nodes, bool)
     free = np.flatnonzero(one_step.known[1] == UNKNOWN)
+    must_be_exact = solver.engine == "exact"
     for part in independent_parts(one_step, nodes + free)[0]:
         own = part.cells[part.cells < nodes]
         exact = solver.exact_engine(one_step, part, own, Needs())
         entries = _KRYLOV_VECTORS << len(own)
-        if solver.engine == "exact" and entries > MAX_STORED:
-            raise TooLargeError("the search for the long run", entries, MAX_STORED)
+        if must_be_exact:
+            check_size("the search for the long run", entries, MAX_STORED)
         limit = None
-        if (
-            exact
-            and entries <= MAX_STORED
-            and (solver.engine == "exact" or exact.work <= _MAX_AUTO_WORK)
-        ):
+        if exact and entries <= MAX_STORED and (must_be_exact or exact.work <= _MAX_AUTO_WORK):
             start = solver.joint(scenario, last * nodes + own)
             limit = _limit(exact.steps[1], start.ravel())
         if limit is not None:
             shares[own] = [limit.reshape(1 << k, 2, -1)[:, 1].sum() for k in range(len(own))]
-        elif solver.engine == "exact":
+        elif must_be_exact:
             raise ValueError('The long run is approached too slowly to solve. Use engine="auto".')
         else:
             sampled[own] = True

@@ -61,9 +61,8 @@ def detection(model: GatedStructure) -> dict[str, float]:
 
 def as_nodes(variables: Any) -> list[Any]:
     """A list of (variable, slice) pairs, from one or from several."""
-    given: list[Any] = (
-        [variables] if is_node(variables) or isinstance(variables, str) else list(variables)
-    )
+    single = is_node(variables) or isinstance(variables, str)
+    given: list[Any] = [variables] if single else list(variables)
     if not given:
         raise ValueError("Name at least one (variable, slice) pair to ask about.")
     slices = [slice_of(node) for node in given]
@@ -74,17 +73,15 @@ def _check_kinds(evidence: Evidence, given: Given) -> None:
     if unknown := given.keys() - Given.__annotations__.keys():
         known = ", ".join(Given.__annotations__)
         raise TypeError(f"Unknown keyword {min(unknown)!r}. Choose from evidence, {known}.")
-    maps = {"evidence": evidence, "surveys": given.get("surveys")}
-    for name, value in maps.items():
+    for name, value in (("evidence", evidence), ("surveys", given.get("surveys"))):
         if not isinstance(value, Mapping | None):
             raise TypeError(f"{name} must be a dict such as {{('kelp', 0): 1}}; got {value!r}.")
 
 
 def _visit_fit(node: Any, visits: Any, detection: float) -> Floats:
     """The log-likelihood of absence and of presence. Blank visits are skipped."""
-    results = [
-        check_state(node, v) for v in (visits if np.ndim(visits) else [visits]) if pd.notna(v)
-    ]
+    listed = visits if np.ndim(visits) else [visits]
+    results = [check_state(node, visit) for visit in listed if pd.notna(visit)]
     found = sum(results)
     absent, present = log_likelihoods(detection, found, len(results) - found)
     if found and present == -np.inf:

@@ -42,7 +42,7 @@ class Solver:
     tolerance: float = 0.005
     errors: list[float] = field(default_factory=list)
 
-    def report(self) -> Accuracy:
+    def report(self, stacklevel: int = 3) -> Accuracy:
         """The accuracy so far. It warns of sampling that was not asked for, or is too rough."""
         if not any(self.errors):
             return Accuracy("exact", 0.0)
@@ -50,7 +50,7 @@ class Solver:
         if self.engine == "auto" or (error or 0) > self.tolerance:
             size = "" if error is None else f", with a standard error of up to {error:.2g}"
             message = f"This answer is approximate: it was sampled{size}."
-            warnings.warn(message, ApproximationWarning, stacklevel=3)
+            warnings.warn(message, ApproximationWarning, stacklevel=stacklevel)
         return Accuracy("sampling", error)
 
     def exact_engine(

@@ -19,13 +19,6 @@ MAX_STORED = 2**25  # entries of the messages that are kept for the way back: 25
 class TooLargeError(ValueError):
     """The exact engine would need too much memory."""
 
-    def __init__(self, what: str, entries: int, limit: int) -> None:
-        super().__init__(
-            f"This query is too large for the exact engine: {what} would have "
-            f"2^{(entries - 1).bit_length()} entries, and the limit is 2^{limit.bit_length() - 1}. "
-            'Use engine="auto", give more evidence, or ask about fewer variables or slices.'
-        )
-
 
 class Needs(NamedTuple):
     """What a question asks of the exact engine, beyond one pass forward."""
@@ -46,15 +39,15 @@ class ExactEngine:
     ) -> None:
         self.scenario, self.part, self.targets, self.rng = scenario, part, targets.tolist(), rng
         self.steps = list(_steps(scenario, part, set(self.targets if needs.together else ())))
-        _check("one slice", max(1 << len(step.after) for step in self.steps), 1 << MAX_AXES)
-        _check("the gates", max(step.gate_entries for step in self.steps), 1 << MAX_AXES)
+        check_size("one slice", max(1 << len(step.after) for step in self.steps), 1 << MAX_AXES)
+        check_size("the gates", max(step.gate_entries for step in self.steps), 1 << MAX_AXES)
         stored = sum(1 << len(step.after) for step in self.steps)
-        _check("the stored slices", stored * needs.way_back, MAX_STORED)
+        check_size("the stored slices", stored * needs.way_back, MAX_STORED)
         # The work of the hardest slice, in copied entries.
         self.work = 0.0
         for step in self.steps:
             plan = step.plan(blas=not needs.maximise)
-            _check("one step's table", 1 << plan.widest, 1 << MAX_AXES)
+            check_size("one step's table", 1 << plan.widest, 1 << MAX_AXES)
             looks = min(needs.draws, 1 << len(step.after)) << len(step.before)
             self.work = max(self.work, plan.work + 10 * looks)
 
@@ -115,9 +108,8 @@ class ExactEngine:
         cells = self.steps[-1].after
         table = _normalised(self._last_message()).reshape([2] * len(cells))
         wanted = [cells.index(cell) for cell in self.targets]
-        return np.moveaxis(table, wanted, range(len(wanted))).sum(
-            tuple(range(len(wanted), len(cells)))
-        )
+        rest = tuple(range(len(wanted), len(cells)))
+        return np.moveaxis(table, wanted, range(len(wanted))).sum(rest)
 
     def any_absent(self) -> float:
         """P(some target is absent), as a sum over which is the first, so that nothing cancels."""
@@ -166,9 +158,13 @@ def _steps(scenario: Scenario, part: Part, carried: set[int]) -> Iterator[Step]:
         before = after
 
 
-def _check(what: str, entries: int, limit: int) -> None:
+def check_size(what: str, entries: int, limit: int) -> None:
     if entries > limit:
-        raise TooLargeError(what, entries, limit)
+        raise TooLargeError(
+            f"This query is too large for the exact engine: {what} would have "
+            f"2^{(entries - 1).bit_length()} entries, and the limit is 2^{limit.bit_length() - 1}. "
+            'Use engine="auto", give more evidence, or ask about fewer variables or slices.'
+        )
 
 
 def _normalised(logs: Floats) -> Floats:

@@ -38,9 +38,8 @@ class SamplingEngine:
         self.scenario, self.part, self.targets = scenario, part, targets
         self.tolerance, self.rng, self.error = tolerance, rng, 0.0
         self.field = Field.of(scenario, part)
-        self._max_sweeps = min(
-            _MAX_CELL_VISITS / (PARTICLES * len(part.cells)), _MAX_ROUNDS * _ROUND
-        )
+        affordable = _MAX_CELL_VISITS / (PARTICLES * len(part.cells))
+        self._max_sweeps = min(affordable, _MAX_ROUNDS * _ROUND)
 
     def _anneal(self, count: int, steps: int) -> tuple[Ints, Floats]:
         """Particles and their log weights, which are -inf for those that contradict evidence."""
@@ -101,10 +100,9 @@ class SamplingEngine:
                 raise self._unmet()
             mean = logsumexp(weights) - np.log(PARTICLES)
             # The first estimate cannot pass 1, however uneven the weights; the second can.
-            self.error = max(
-                standard_error(np.exp(weights - mean)),
-                standard_error(weights[weights > -np.inf]) if np.isfinite(weights).sum() > 1 else 1,
-            )
+            possible = weights[np.isfinite(weights)]
+            log_error = standard_error(possible) if len(possible) > 1 else 1
+            self.error = max(standard_error(np.exp(weights - mean)), log_error)
             steps *= 4
             if self.error <= self.tolerance or steps > self._max_sweeps:
                 break
@@ -123,9 +121,8 @@ class SamplingEngine:
 
     def _best_found(self) -> Ints:
         """The best trajectory that the particles reach by improving one node at a time."""
-        field = Field.of(
-            self.scenario, self.part._replace(informed=np.ones_like(self.part.informed))
-        )
+        all_informed = self.part._replace(informed=np.ones_like(self.part.informed))
+        field = Field.of(self.scenario, all_informed)
         best, best_score = self.scenario.blank_paths(1)[0], -np.inf
         for path in self.particles(PARTICLES):
             moves.advance(self.rng, self.field, path, 1, self.targets)
