@@ -7,7 +7,7 @@ uses a block model: a chance of `+` for each pair, and a chance of `-` given no 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -139,9 +139,6 @@ class BlockPrior(GraphPrior):
 
     The frequency of each label is learned for each ordered pair of groups.
     """
-
-    def __init__(self, groups: Mapping[str, Hashable] | pd.Series) -> None:
-        super().__init__(groups)
 
     def _blocks(self, variables: Sequence[str]) -> tuple[Ints, list[str]]:
         """The class of each pair, and the name of each class."""

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints, distinct_rows
-from pgmpy_ldbn.core.gate import PHASES
+from pgmpy_ldbn.core.gate import LABELS, PHASES
 from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.cases import Cases
 from pgmpy_ldbn.learn.fitting.likelihood import (
@@ -58,9 +58,8 @@ class Design:
 
     def _add(self, where: Bools, gate_input: int, source: Key | float, term: int) -> None:
         number = self.numbers.setdefault(source, len(self.numbers))
-        self._entries.append(
-            (4 * (self._size + np.flatnonzero(where)) + gate_input, 3 * number + term)
-        )
+        rows = self._size + np.flatnonzero(where)
+        self._entries.append((4 * rows + gate_input, 3 * number + term))
 
     def _add_gate(self, name: str, own_state: int) -> None:
         model, cases = self._model, self._cases
@@ -73,7 +72,7 @@ class Design:
         conditions = cases.conditions[[self._covariates.index(c) for c in covariates]]
         table = np.vstack([cases.after[target, inside], parents[:, inside], conditions[:, inside]])
         first, group = distinct_rows(table.T)
-        outcome, *states = table[:, first]
+        outcome, states = table[0, first], table[1:, first]
         weight = np.bincount(group).astype(float)
         everywhere = np.ones(len(first), bool)
 
@@ -83,21 +82,14 @@ class Design:
 
         self._add(everywhere, LEAK, source(Key("leak", phase, name)), ITSELF)
         self._add(everywhere, MULTIPLIER, source(Key("ceiling", phase)), LOG_SUCCESS)
-        for gate_input, label, mode in (
-            (HELP, "+", model.response.helps),
-            (HARM, "-", model.response.harms),
-        ):
-            group_of_label = [
-                (e, s == 1) for e, s in zip(edges, states, strict=False) if e.label == label
-            ]
-            if mode == "any":
-                for edge, present in group_of_label:
-                    self._add(present, gate_input, source(edge.rho), LOG_FAILURE)
-            else:
-                complete = everywhere & bool(group_of_label)
-                for edge, present in group_of_label:
-                    self._add(present, gate_input, source(edge.rho), LOG_SUCCESS)
-                    complete = complete & present
+        modes = model.response.helps, model.response.harms
+        for gate_input, label, mode in zip((HELP, HARM), LABELS, modes, strict=True):
+            own = [k for k, edge in enumerate(edges) if edge.label == label]
+            term = LOG_FAILURE if mode == "any" else LOG_SUCCESS
+            for k in own:
+                self._add(states[k] == 1, gate_input, source(edges[k].rho), term)
+            if mode == "all":
+                complete = (states[own] == 1).all(axis=0) & bool(own)
                 self._add(~complete, gate_input, 0.0, LOG_SUCCESS)
         for covariate, state in zip(covariates, states[len(edges) :], strict=True):
             slope = source(Key("slope", "", name, covariate))

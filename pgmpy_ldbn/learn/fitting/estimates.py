@@ -84,9 +84,8 @@ def fit_design(
 def _chance_interval(log_odds: float, error: float) -> Floats:
     """On the arcsine scale, where an interval stays sensible near 0 and 1."""
     chance = expit(log_odds)
-    angles = (
-        np.arcsin(np.sqrt(chance)) + _Z_95 * error * np.sqrt(chance * (1 - chance)) / 2 * _POINTS
-    )
+    half_width = _Z_95 * error * np.sqrt(chance * (1 - chance)) / 2
+    angles = np.arcsin(np.sqrt(chance)) + half_width * _POINTS
     return np.sin(angles.clip(0, np.pi / 2)) ** 2
 
 

@@ -68,27 +68,22 @@ class MITEstimator(SurveyEstimator):
         for target, parents in enumerate(families):
             family = np.column_stack([after[:, target], before[:, parents]])
             used |= self._add_table(model, target, parents, family)
-        for name, share in zip(self._names, share_present(states), strict=True):
+        names = survey.variables + survey.covariates
+        for name, share in zip(names, share_present(states), strict=True):
             model.add_family((name, 0), {}, share)
         for name, chances in zip(survey.covariates, survey.covariate_switches, strict=True):
             model.add_family((name, 1), {name: None}, chances)
         model.intake_ = Intake.of(survey, used=int(used.sum()))
         return model
 
-    @property
-    def _names(self) -> tuple[str, ...]:
-        return self.survey.variables + self.survey.covariates
-
     def _add_table(self, model: MITNetwork, target: int, parents: Ints, family: Ints) -> Bools:
         """Count one variable's table from `family[transition, member]`. Returns the rows used."""
         known = (family != BLANK).all(axis=1)
-        counts, names = count_table(family[known]), self._names
-        labels = {
-            names[parent]: qualitative_influence(counts, k)
-            if parent != target and parent < len(self.variables)
-            else None
-            for k, parent in enumerate(parents)
-        }
+        counts, names = count_table(family[known]), self.survey.variables + self.survey.covariates
+        labels: dict[str, str | None] = {}
+        for k, parent in enumerate(parents):
+            signed = parent != target and parent < len(self.variables)
+            labels[names[parent]] = qualitative_influence(counts, k) if signed else None
         totals = counts.sum(axis=0)
         chances = np.where(totals > 0, counts[1] / np.maximum(totals, 1), 0.5)
         model.add_family((names[target], 1), labels, chances)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from typing import Any, NoReturn, Self
 
@@ -52,7 +52,7 @@ class MITNetwork(DynamicBayesianNetwork):
         for source, label in zip(sources, parents.values(), strict=True):
             nx.DiGraph.add_edge(self, source, node, **({"label": label} if label else {}))
         values = np.stack([1 - np.ravel(chances), np.ravel(chances)])
-        self.add_cpds(_binary_cpd([node, *sources], values))
+        self.add_cpds(TabularCPD(node, 2, values, sources, [2] * len(sources)))
 
     def add_cpds(self, *cpds: TabularCPD) -> None:
         """Add tables, each in place of the one that its node had."""
@@ -147,13 +147,13 @@ class MITNetwork(DynamicBayesianNetwork):
         def flat(node: Any) -> str:
             if not (is_node(node) and node[0] in names and 0 <= node[1] < n_time_slices):
                 raise ValueError(f"{node} is no (variable, slice) pair in {n_time_slices} slices.")
-            return _flat(node[0], node[1])
+            return f"{node[0]}_{node[1]}"
 
         def states(given: Mapping[Any, int] | None) -> dict[str, int]:
             return {flat(node): state for node, state in (given or {}).items()}
 
         def tables(given: list[TabularCPD] | None) -> list[TabularCPD]:
-            return [_binary_cpd([flat(cpd.variable)], cpd.get_values()) for cpd in given or ()]
+            return [TabularCPD(flat(cpd.variable), 2, cpd.get_values()) for cpd in given or ()]
 
         samples = self.unroll(n_time_slices).simulate(
             n_samples,
@@ -164,15 +164,6 @@ class MITNetwork(DynamicBayesianNetwork):
             seed=seed,
             show_progress=show_progress,
         )
-        columns = [_flat(name, t) for t in range(n_time_slices) for name in names]
+        columns = [flat((name, t)) for t in range(n_time_slices) for name in names]
         paths = samples[columns].to_numpy(np.int8).reshape(n_samples, n_time_slices, len(names))
         return format_paths(paths, names, return_format)
-
-
-def _flat(name: str, time_slice: int) -> str:
-    return f"{name}_{time_slice}"
-
-
-def _binary_cpd(family: Sequence[Hashable], values: Floats) -> TabularCPD:
-    child, *parents = family
-    return TabularCPD(child, 2, values, parents, [2] * len(parents))

@@ -56,16 +56,11 @@ class Contacts:
         multiplier = np.full(len(case), values.value(Key("ceiling", when)))
         for covariate in model.covariates_of(name):
             by_state = [values.value(Key(m, when, "", covariate)) for m in MULTIPLIER_NAMES]
-            multiplier *= np.take(
-                by_state, cases.conditions[model.covariates.index(covariate), case]
-            )
+            states = cases.conditions[model.covariates.index(covariate), case]
+            multiplier *= np.take(by_state, states)
         usable = np.isin(ALL_LABELS[: 4 if any(label[1:] for label in labels) else 2], labels)
-        rho = [
-            values.value(Key(r, when)) if u else 0 for r, u in zip(RHO_NAMES, usable, strict=False)
-        ]
-        alone, has_helper = (
-            values.value(Key("leak", when, name), has_helper) for has_helper in (False, True)
-        )
+        rho = [values.value(Key(RHO_NAMES[k], when)) if u else 0 for k, u in enumerate(usable)]
+        leak = Key("leak", when, name)
         return cls(
             rules=rules,
             phase=phase,
@@ -73,7 +68,7 @@ class Contacts:
             response=model.response,
             usable=usable,
             rho=np.array(rho),
-            leaks=(alone, has_helper),
+            leaks=(values.value(leak), values.value(leak, has_helper=True)),
             case=case,
             present=cases.before[:, case].T == 1,
             outcome=cases.after[target, case],
@@ -96,9 +91,7 @@ class Contacts:
         each = [range(k, k + 1) for k in range(cap + 1)]
         plus = each if self.response.helps == "all" else [range(1), range(1, cap + 1)]
         minus = each if self.response.harms == "all" else [range(cap + 1)]
-        edge_cost = np.where(
-            self.usable, np.tile(sign_cost, len(self.rho) // 2) + PARSIMONY, np.inf
-        )
+        edge_cost = np.tile(sign_cost, len(self.rho) // 2) + PARSIMONY
         for sizes in product(plus, minus):
             if not sizes[0] or sizes[0][0] + sizes[1][0] > cap:
                 continue
@@ -117,9 +110,8 @@ class Contacts:
                 np.concatenate([cost, [np.where(sized, 0, np.inf)]]),
             )
             wanted = np.resize([size[-1] > 0 for size in sizes], len(self.rho))
-            yield self.rules.program(
-                self.phase, self.target, present, cost, np.where(wanted, edge_cost, np.inf)
-            )
+            offered = np.where(self.usable & wanted, edge_cost, np.inf)
+            yield self.rules.program(self.phase, self.target, present, cost, offered)
 
 
 def _failure(counts: Ints, rho: Floats, mode: str, size: int) -> Floats:

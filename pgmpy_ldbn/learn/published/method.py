@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -19,7 +18,6 @@ from pgmpy_ldbn.learn.graphs import array_of, edges_of, signs_of
 from pgmpy_ldbn.learn.published.contacts import Contacts, first_unexplained, restore, smallest_cover
 from pgmpy_ldbn.learn.published.parameters import HARD_ZEROS, estimate_shared, starting_values
 from pgmpy_ldbn.learn.restoration.program import Solution
-from pgmpy_ldbn.learn.rules import Rules
 from pgmpy_ldbn.learn.settings import Settings
 from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.parameters import RHO_NAMES, Key, Parameters
@@ -32,7 +30,7 @@ def learn_published(
     model: LabeledDBN, survey: Survey, settings: Settings, parallel: Parallel, progress: tqdm
 ) -> None:
     """Give `model`, which has no edges and only the fixed parameters, its graph and the rest."""
-    run = _Run.prepare(model, survey, settings, parallel)
+    run = _Run(model, survey, settings, parallel)
     progress.unit = " rounds"
     names, prior = survey.variables, settings.prior
     fixed = model.parameters.with_epsilon_in(PHASES[1 - run.phase])
@@ -89,9 +87,8 @@ def _graph_of(solutions: list[Solution]) -> Ints:
 
 def _order_strengths(model: LabeledDBN, fixed: Parameters) -> None:
     """Weak and strong are only names to the likelihood: swap them if they came out reversed."""
-    for sign, strong, weak in zip(
-        "+-", map(Key, RHO_NAMES[:2]), map(Key, RHO_NAMES[2:]), strict=True
-    ):
+    for k, sign in enumerate(LABELS):
+        strong, weak = Key(RHO_NAMES[k]), Key(RHO_NAMES[k + 2])
         values, intervals = model.parameters.values, model.parameters.intervals
         free = {strong, weak} <= values.keys() - fixed.values.keys()
         if free and values[weak] > values[strong]:
@@ -105,23 +102,13 @@ def _order_strengths(model: LabeledDBN, fixed: Parameters) -> None:
                     model.add_edge(*edge._replace(strength=None if edge.strength else "weak"))
 
 
-@dataclass(frozen=True, eq=False)
 class _Run:
     """Graphs are arrays [target, source] of 0, or 1 + the position in ALL_LABELS."""
 
-    model: LabeledDBN
-    survey: Survey
-    settings: Settings
-    parallel: Parallel
-    phase: int
-    rules: Rules
-    starts: Ints  # the transitions used
-    cases: Cases
-
-    @classmethod
-    def prepare(
-        cls, model: LabeledDBN, survey: Survey, settings: Settings, parallel: Parallel
-    ) -> _Run:
+    def __init__(
+        self, model: LabeledDBN, survey: Survey, settings: Settings, parallel: Parallel
+    ) -> None:
+        self.model, self.survey, self.settings, self.parallel = model, survey, settings, parallel
         phases, names, prior = settings.phases or ("survival",), survey.variables, settings.prior
         if len(phases) > 1:
             raise ValueError("In the published method parents act in one phase: choose one.")
@@ -134,23 +121,20 @@ class _Run:
             raise ValueError("The published method assumes perfect detection: use the default one.")
         pairs: Bools | bool = True
         if prior:
-            pairs = np.isfinite(
-                prior.log_probabilities(names, prior.estimate(names, None))[..., 1:]
-            )
-        rules = settings.rules(names, phases, MAX_PARENTS, pairs)
-        rules.smallest_graph()
+            log_prior = prior.log_probabilities(names, prior.estimate(names, None))
+            pairs = np.isfinite(log_prior[..., 1:])
+        self.rules = settings.rules(names, phases, MAX_PARENTS, pairs)
+        self.rules.smallest_graph()
         # Every variable is a candidate parent, so a transition needs all of its first survey.
         starts = survey.starts[(survey.states[survey.starts] != BLANK).all(axis=1)]
-        starts = starts[survey.surveyed[starts + 1]]
-        if not len(starts):
+        self.starts = starts[survey.surveyed[starts + 1]]  # the transitions used
+        if not len(self.starts):
             raise ValueError(
                 "The published method needs transitions that begin with no blank, and there are "
                 "none. Use the default method, which takes blanks."
             )
-        phase = PHASES.index(phases[0])
-        return cls(
-            model, survey, settings, parallel, phase, rules, starts, Cases.observed(survey, starts)
-        )
+        self.phase = PHASES.index(phases[0])
+        self.cases = Cases.observed(survey, self.starts)
 
     def contacts(self, target: int, values: Parameters, phase: int | None = None) -> Contacts:
         phase = self.phase if phase is None else phase
@@ -160,11 +144,9 @@ class _Run:
     def log_prior(self, block: Mapping[str, float]) -> Floats:
         """[target, source, (no edge, +, -)]."""
         names, prior = self.survey.variables, self.settings.prior
-        return (
-            prior.log_probabilities(names, block)
-            if prior
-            else np.zeros((len(names), len(names), 3))
-        )
+        if prior is None:
+            return np.zeros((len(names), len(names), 3))
+        return prior.log_probabilities(names, block)
 
     def restore(
         self, graph: Ints, values: Parameters, block: Mapping[str, float]

@@ -74,9 +74,8 @@ def solve_with_mip(program: Program, start: Ints, solver: str, seconds: float) -
                 if len(chosen):
                     model += _dot(picks, count) == mip.xsum(chosen)
             objective.append(_dot(picks, cost[options]))
-            initial += [
-                (pick, 1.0) for pick in picks[(counts[options] == start_counts).all(axis=1)]
-            ]
+            at_start = (counts[options] == start_counts).all(axis=1)
+            initial += [(pick, 1.0) for pick in picks[at_start]]
 
         model.objective = mip.minimize(mip.xsum(objective))
         if program.cost(start) < np.inf:
@@ -92,10 +91,9 @@ def solve_with_mip(program: Program, start: Ints, solver: str, seconds: float) -
             choice[candidate[taken]] = label[taken] + 1
         if status != "OPTIMAL":
             choice = min(choice, start, key=program.cost)
-            proved = model.objective_bound if status == "FEASIBLE" else None
-            bound = max(
-                program.floor(), -np.inf if proved is None else min(proved, program.cost(choice))
-            )
+            bound = program.floor()
+            if status == "FEASIBLE" and (proved := model.objective_bound) is not None:
+                bound = max(bound, min(proved, program.cost(choice)))
     return Solution(choice, program.cost(choice), name, bound)
 
 
