@@ -61,7 +61,6 @@ class LabeledCPD(TabularCPD):
         self.store_state_names(self.variables, self.cardinality, {})
         self.gates, self.own_past = tuple(gates), own_past
         self.response, self.parameters = response or Response(), parameters
-        self._table: Floats | None = None
         self._evidence = tuple(evidence)  # pgmpy may narrow `variables` before it reads the table
 
     @classmethod
@@ -86,17 +85,8 @@ class LabeledCPD(TabularCPD):
         """Present if the leak succeeds and every present parent fails: leak (1 - rho)^N."""
         return cls(variable, [Gate(check_probability(leak, "leak"), harms=_rhos(evidence, rho))])
 
-    @property
+    @cached_property
     def values(self) -> Floats:
-        if self._table is None:
-            self._table = self._build_table()
-        return self._table
-
-    @values.setter
-    def values(self, table: Floats) -> None:
-        self._table = table
-
-    def _build_table(self) -> Floats:
         evidence = self._evidence
         if len(evidence) > MAX_TABLE_PARENTS:
             raise ValueError(
@@ -136,7 +126,7 @@ class LabeledCPD(TabularCPD):
 
     def copy(self) -> TabularCPD:
         """A copy. Once the table exists it may have been edited, so the copy is a plain table."""
-        if self._table is None:
+        if "values" not in vars(self):
             return self.renamed({name: name for name in self.variables})
         return super().copy()
 

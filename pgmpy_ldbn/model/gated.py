@@ -128,16 +128,19 @@ class GatedStructure(LabeledStructure):
         leak = value(Key("leak", phase, name), has_helper=bool(rhos["+"]))
         return Gate(leak, rhos["+"], rhos["-"], effects, value(Key("ceiling", phase)))
 
+    def _initial(self, name: str) -> float:
+        return self._parameters.value(Key("initial", variable=name))
+
     def as_arrays(self) -> tuple[list[str], Floats, Dynamics]:
         """The variables then the covariates, their chances in slice 0, and their dynamics."""
         names = self.variables + self.covariates
-        initial = np.array([self._parameters.value(Key("initial", variable=n)) for n in names])
+        initial = np.array([self._initial(name) for name in names])
         return names, initial, Dynamics.from_gates({n: self.gates(n) for n in names}, self.response)
 
     def _cpd(self, name: str, time_slice: int) -> TabularCPD:
         node = DynamicNode(name, time_slice)
         if time_slice == 0:
-            return LabeledCPD(node, [Gate(self._parameters.value(Key("initial", variable=name)))])
+            return LabeledCPD(node, [Gate(self._initial(name))])
         before = {parent.node: parent for parent in self._pred[node]}
         gates = [gate.renamed(before) for gate in self.gates(name)]
         if self.is_held(name):
@@ -186,10 +189,8 @@ class GatedStructure(LabeledStructure):
             candidate.parameters = getattr(first, "parameters", None) or self._parameters
             for name in self._nodes():
                 given = gates[name] if name in gates else self._cpd(name, 1)
-                if (
-                    not isinstance(given, LabeledCPD)
-                    or given.gates != candidate._cpd(name, 1).gates
-                ):
+                is_gate = isinstance(given, LabeledCPD)
+                if not is_gate or given.gates != candidate._cpd(name, 1).gates:
                     raise ValueError(
                         f"The CPD of {name!r} in slice 1 is computed from shared parameters, so it "
                         "cannot be set alone. Use set_parameters(...) or fit(data); for free "
@@ -197,9 +198,7 @@ class GatedStructure(LabeledStructure):
                     )
             self.parameters = candidate.parameters
         for name, chance in initial.items():
-            if not np.isclose(
-                chance, self._parameters.value(Key("initial", variable=name)), 0, 1e-12
-            ):
+            if not np.isclose(chance, self._initial(name), 0, 1e-12):
                 self.set_parameters(initial={name: chance})
 
     def remove_cpds(self, *cpds: Any) -> NoReturn:
@@ -256,11 +255,9 @@ class GatedStructure(LabeledStructure):
         chances: dict[str, dict[str, float]] = {"initial": {}, "held": {}}
         for node, state in states.items():
             name = self._name(node)
-            if state is not None:
-                check_state(node, state)
-            usual = self._parameters.value(Key("initial", variable=name))
+            chance = self._initial(name) if state is None else check_state(node, state)
             for t in [min(node[1], 1)] if is_node(node) else [0, 1]:
-                chances["held" if t else "initial"][name] = usual if state is None else float(state)
+                chances["held" if t else "initial"][name] = chance
         model = self if inplace else self.copy()
         for name in chances["held"]:
             nx.DiGraph.remove_edges_from(model, list(model.in_edges([(name, 1)])))

@@ -76,9 +76,6 @@ class LabeledStructure(DynamicBayesianNetwork):
     def _is_covariate(self, name: str) -> bool:
         return "covariate" in self._node.get((name, 0), ())
 
-    def _timeslices(self) -> list[int]:
-        return [0, 1]
-
     def _name(self, node: Any) -> str:
         """The variable or covariate that a name or a node refers to."""
         name = name_of(node)
