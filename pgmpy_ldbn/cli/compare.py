@@ -55,6 +55,7 @@ def run(args: argparse.Namespace) -> output.Outcome:
 def _check_names(args: argparse.Namespace, names: set[str], known_names: set[str]) -> None:
     """A name spelt in two ways would lower the scores in silence."""
     from pgmpy_ldbn.data.parsing.names import folded
+    from pgmpy_ldbn.evaluate.comparison import check_shared_names
 
     spelling = {folded(name): name for name in sorted(names)}
     for name in sorted(known_names - names):
@@ -63,11 +64,8 @@ def _check_names(args: argparse.Namespace, names: set[str], known_names: set[str
                 f"{args.learned} has {spelling[folded(name)]!r}, and {args.known} has {name!r}. "
                 "Spell them alike."
             )
-    if names and known_names and names.isdisjoint(known_names):
-        raise ValueError(
-            f"{args.learned} and {args.known} share no variable: one has {min(names)!r}, and the "
-            f"other {min(known_names)!r}. Spell them alike."
-        )
+    if names:
+        check_shared_names(str(args.learned), sorted(names), str(args.known), sorted(known_names))
     if (strangers := sorted(known_names - names)) and not args.shared:
         warnings.warn(
             f"{args.learned} does not name {len(strangers)} of the known variables, such as "

@@ -1,7 +1,5 @@
 """Precision and recall of learned edges, against a known network."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Protocol, runtime_checkable
 
@@ -58,7 +56,9 @@ def precision_recall_curve(
     """
     found = edge_table(learned, "The learned network")
     truth = edge_table(known, "The known network")
-    _require_shared_names(learned, truth)
+    if isinstance(learned, Network):
+        known_names = [*truth["source"], *truth["target"]]
+        check_shared_names("The model", learned.variables, "the known network", known_names)
     names, ignored = None if variables is None else as_names(variables), list(map(tuple, ignore))
     found, truth = (_scored(table, names, ignored) for table in (found, truth))
 
@@ -109,14 +109,13 @@ def precision_recall(
     return curve.groupby("label", sort=False).tail(1).droplevel("size")
 
 
-def _require_shared_names(learned: Network | pd.DataFrame, truth: pd.DataFrame) -> None:
-    if isinstance(learned, Network) and len(truth):
-        names = learned.variables
-        if not truth[PAIR].isin(names).any(axis=None):
-            raise ValueError(
-                f"The known network names none of the model's variables: it has "
-                f"{truth['source'][0]!r}, and the model {names[:3]}. Spell them alike."
-            )
+def check_shared_names(role: str, names: list[str], known_role: str, known: list[str]) -> None:
+    """Without a name in common, every score would be 0."""
+    if known and set(names).isdisjoint(known):
+        raise ValueError(
+            f"{role} and {known_role} share no variable: one has {names[:3]}, and the other "
+            f"{known[0]!r}. Spell them alike."
+        )
 
 
 def _scored(

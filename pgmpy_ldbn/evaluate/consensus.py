@@ -1,7 +1,5 @@
 """One graph from many: edges ranked by how often they were learned."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable
 from functools import partial

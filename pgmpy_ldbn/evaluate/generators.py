@@ -1,7 +1,5 @@
 """Random food webs, to simulate surveys whose true network is known."""
 
-from __future__ import annotations
-
 from collections import Counter
 from numbers import Real
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """How much of a network a survey of a given size would find."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import product
