@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pgmpy_ldbn.cli import values
+from pgmpy_ldbn.cli import models, values
 
 if TYPE_CHECKING:
     from pgmpy_ldbn.learn.knowledge import EdgeConstraint, Knowledge
@@ -34,7 +34,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--allow", **file, help="the only pairs that may have an edge")
     add("--order", **file, help="name, tier: no edge runs to a lower tier")
     add("--constraints", **file, help="edges with at_least or at_most, and perhaps a weight")
-    add("--parameter", **pairs, metavar="NAME[:KEY]=VALUE", help="hold it fixed; may be repeated")
+    add("--parameter", **values.PARAMETER, help="hold it fixed; may be repeated")
     add("--acts-on", **pairs, metavar="COVARIATE=VARIABLE", help="only on these; may be repeated")
     add = group.add_mutually_exclusive_group().add_argument
     add("--start", **file, help="the published method's first graph: edges or a model")
@@ -43,8 +43,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def read(args: argparse.Namespace, variables: list[str], caps: dict[str, int]) -> dict[str, Any]:
     """As arguments of `LabeledDBNEstimator.estimate`. `caps` are the variables' own."""
-    from pgmpy_ldbn.cli.models import load_model
-
     parameters = values.parameters(args.parameter)
     fixed = {name: parameters.pop(name) for name in _OF_THE_PRIOR if name in parameters}
     acts_on: dict[str, list[str]] = {}
@@ -56,7 +54,7 @@ def read(args: argparse.Namespace, variables: list[str], caps: dict[str, int]) -
         "expert_knowledge": _knowledge(args, variables, caps),
         "parameters": parameters,
         "acts_on": acts_on,
-        "start": load_model(args.start, args.encoding) if args.start else start,
+        "start": models.load_model(args.start, args.encoding) if args.start else start,
     }
 
 

@@ -24,13 +24,9 @@ _REWORDED: dict[str, Any] = {
 
 
 def complain(message: object) -> None:
-    show(" ".join(["ldbn:", *with_option_names(str(message)).splitlines()]), sys.stderr)
-
-
-def with_option_names(message: str) -> str:
     """The library's messages name Python's arguments; here the remedy is an option."""
     keywords = rf"(?<![\w'-])({'|'.join(_OPTION_OF)})=(\w|')?"
-    message = re.sub(keywords, lambda m: f"{_OPTION_OF[m[1]]} {m[2] or ''}".strip(), message)
+    text = re.sub(keywords, lambda m: f"{_OPTION_OF[m[1]]} {m[2] or ''}".strip(), str(message))
     for python, words in _REWORDED.items():
-        message = re.sub(python, words, message)
-    return message
+        text = re.sub(python, words, text)
+    show(" ".join(["ldbn:", *text.splitlines()]), sys.stderr)

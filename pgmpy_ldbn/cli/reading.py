@@ -125,15 +125,8 @@ def _wide_table(args: argparse.Namespace) -> tuple[pd.DataFrame, list[str]]:
             )
     if args.long:
         own = [name for name in covariates if name not in joined]
-        table = from_long(
-            table,
-            args.long,
-            args.value,
-            unlisted=args.unlisted,
-            visit=args.visit,
-            covariates=own,
-            **keys,
-        )
+        roles = {**keys, "visit": args.visit, "covariates": own}
+        table = from_long(table, args.long, args.value, unlisted=args.unlisted, **roles)
     elif args.metadata:
         # --exclude may name a column of the file, or a species.
         columns = Columns(table)

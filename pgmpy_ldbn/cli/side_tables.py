@@ -85,14 +85,9 @@ def _edges(columns: Columns) -> pd.DataFrame:
     source, target = (_names(columns.take(end, end)) for end in ("source", "target"))
     sign = _optional(columns, "sign" if "label" not in columns else "label", source)
     phase = _optional(columns, "phase", source)
-    return pd.DataFrame(
-        {
-            "source": source,
-            "target": target,
-            "label": _words(sign, _SIGNS, "Write + or -, or leave it blank."),
-            "phase": _words(phase, _PHASES, "Write survival or appearance, or leave it blank."),
-        }
-    )
+    label = _words(sign, _SIGNS, "Write + or -, or leave it blank.")
+    phase = _words(phase, _PHASES, "Write survival or appearance, or leave it blank.")
+    return pd.DataFrame({"source": source, "target": target, "label": label, "phase": phase})
 
 
 def read_edges(path: Path, encoding: str) -> pd.DataFrame:

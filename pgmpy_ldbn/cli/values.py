@@ -42,27 +42,20 @@ def pair(text: str) -> tuple[str, str]:
     return name, value
 
 
+# How --parameter is declared, in each command that has it.
+PARAMETER: dict[str, Any] = {"type": pair, "action": "append", "metavar": "NAME[:KEY]=VALUE"}
+
+
 def parameters(pairs: Iterable[tuple[str, str]] | None) -> dict[str, Any]:
     """NAME[:KEY...]=VALUE pairs as the nested dictionary of `LabeledDBN.set_parameters`."""
     nested: dict[str, Any] = {}
     for name, value in pairs or ():
-        *outer, last = name.split(":")
+        # The empty key stands for all the rest, so a shared value can sit beside narrower ones.
+        *outer, last = name.split(":") if ":" in name else (name, "")
         place = nested
         for key in outer:
-            place = _with_keys(place, key)
-        if outer:
-            place[last] = number_or_text(value)
-        else:
-            _with_keys(place, last)[""] = number_or_text(value)
-    return {name: _plain(values) for name, values in nested.items()}
-
-
-def _with_keys(place: dict[str, Any], key: str) -> dict[str, Any]:
-    """The empty key stands for all the rest, so a shared value can sit beside narrower ones."""
-    if not isinstance(place.setdefault(key, {}), dict):
-        place[key] = {"": place[key]}
-    return place[key]
-
-
-def _plain(values: dict[str, Any]) -> Any:
-    return values[""] if list(values) == [""] else values
+            if not isinstance(place.setdefault(key, {}), dict):
+                place[key] = {"": place[key]}
+            place = place[key]
+        place[last] = number_or_text(value)
+    return {name: keyed[""] if list(keyed) == [""] else keyed for name, keyed in nested.items()}
