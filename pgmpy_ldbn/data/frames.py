@@ -130,10 +130,10 @@ def _take_keys(columns: Columns, index: pd.Index, layout: Layout) -> _Keys:
     innermost = index.get_level_values(-1)
     dated = isinstance(innermost, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex)
     if time is None and dated:
-        name = innermost.name
-        time = (
-            pd.Series(innermost, index, name="time") if name is None else columns.take(name, "time")
-        )
+        if innermost.name is None:
+            time = pd.Series(innermost, index, name="time")
+        else:
+            time = columns.take(innermost.name, "time")
     if layout.visit is None:
         return _Keys(site, time, None)
     if time is not None and folded(str(time.name)) == folded(layout.visit):
@@ -151,9 +151,8 @@ def _take_variables(columns: Columns, layout: Layout) -> tuple[list[pd.Series], 
     for name in layout.exclude:
         if name in columns or not layout.resolved:
             columns.take(name, "one to exclude")
-    variables, others = (
-        (columns.rest(), []) if layout.variables is None else (chosen, columns.rest())
-    )
+    rest = columns.rest()
+    variables, others = (rest, []) if layout.variables is None else (chosen, rest)
     check_variables(len(variables))
     if not variables or not len(variables[0]):
         raise ValueError(

@@ -48,7 +48,7 @@ def test_another_table_is_read_on_the_same_scale(rows):
     np.testing.assert_array_equal(again.measurements, survey.measurements[rows])
 
 
-def test_an_unseen_level_is_named():
+def test_an_unseen_category_is_named():
     with pytest.raises(ValueError, match=r"'burnt' in row 0.*'control', 'fenced'"):
         read_survey(PLOTS.assign(plot="burnt"), read(PLOTS[["kelp", "plot"]], "plot").layout)
 
@@ -56,9 +56,9 @@ def test_an_unseen_level_is_named():
 def test_numbers_are_categories_only_if_declared():
     data = pd.DataFrame({"kelp": 1, "soil": [1, 2, 3]})
     assert read(data, "soil").measures == ("soil",)
-    levels = ("soil=1", "soil=2", "soil=3")
-    assert read(data.astype({"soil": "category"}), "soil").measures == levels
-    assert read_survey(data, Layout(scales=(Scale("soil", CATEGORICAL),))).measures == levels
+    categories = ("soil=1", "soil=2", "soil=3")
+    assert read(data.astype({"soil": "category"}), "soil").measures == categories
+    assert read_survey(data, Layout(scales=(Scale("soil", CATEGORICAL),))).measures == categories
 
 
 def test_a_typeset_minus_is_a_minus():

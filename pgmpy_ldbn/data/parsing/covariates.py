@@ -68,9 +68,8 @@ def _kind(column: pd.Series, decimal: str | None) -> str | None:
 
 def _condition(column: pd.Series, decimal: str | None, group: Ints) -> Ints:
     values = numbers(column, decimal)
-    refuse_cells(
-        column, ~is_binary(values), "The model takes this covariate as binary: 0, 1 or a blank."
-    )
+    remedy = "The model takes this covariate as binary: 0, 1 or a blank."
+    refuse_cells(column, ~is_binary(values), remedy)
     states = as_states(values)
     return states[agreed_rows(column, states, group)]
 

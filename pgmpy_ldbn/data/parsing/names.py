@@ -1,4 +1,4 @@
-"""Cells as names: of sites, species, levels and columns."""
+"""Cells as names: of sites, species, categories and columns."""
 
 import unicodedata
 from collections.abc import Iterable

@@ -79,9 +79,8 @@ def refuse_doubtful_points(columns: Iterable[pd.Series]) -> None:
         if doubtful is None and pointed and any(cell[-1:].isdigit() for cell in cells - pointed):
             doubtful = column, np.isin(row_names(column), list(pointed))
     if doubtful is not None:
-        refuse_cells(
-            *doubtful, "If the point marks decimals, pass decimal='.'; if thousands, decimal=','."
-        )
+        remedy = "If the point marks decimals, pass decimal='.'; if thousands, decimal=','."
+        refuse_cells(*doubtful, remedy)
 
 
 def blank_out(column: pd.Series, na_values: tuple[str, ...], decimal: str | None) -> pd.Series:

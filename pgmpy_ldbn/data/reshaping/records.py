@@ -84,9 +84,7 @@ def from_long(
         found = np.nan_to_num(numbers(amounts, None)) != 0
         refuse_cells(amounts, found & ~named, f"Name its species in column {variable!r}.")
         _refuse_repeats(species[named], survey[named], codes[named])
-        cells = amounts.to_numpy(
-            object if amounts.dtype.kind not in "iuf" else float, na_value=np.nan
-        )
+        cells = amounts.to_numpy(float if amounts.dtype.kind in "iuf" else object, na_value=np.nan)
 
     grid = np.full((len(first), len(names)), _UNLISTED[unlisted], cells.dtype)
     grid[survey, codes] = cells
@@ -185,8 +183,7 @@ def _with_labels(table: pd.DataFrame) -> pd.DataFrame:
 def _distinct_names(column: pd.Series, role: str, used: np.ndarray) -> pd.Index:
     """[row]: its name, which may be "" only where the row is not `used`."""
     text = pd.Index(row_names(column))
-    refuse_cells(column, used & (text == ""), f"Name the {role}.")
-    refuse_cells(
-        column, text.duplicated() & (text != ""), f"An earlier row is for that {role} too."
-    )
+    named = text != ""
+    refuse_cells(column, used & ~named, f"Name the {role}.")
+    refuse_cells(column, text.duplicated() & named, f"An earlier row is for that {role} too.")
     return text
