@@ -19,6 +19,7 @@ from pgmpy_ldbn.report.plots.edges import (
 from pgmpy_ldbn.report.plots.names import chosen, name_ticks, names_width
 
 _MARKERS, _MARKED_FROM = {"+": "+", "-": "_", "?": "."}, 0.1
+_SHADES = (style.VERMILION, "white", style.BLUE)
 
 
 def plot_edge_probabilities(
@@ -49,12 +50,8 @@ def plot_edge_probabilities(
 
     side, beside = np.clip(0.3 * len(names), 2.6, 12), names_width(names)
     ax = style.axes_for(ax, (side, side), margins=(beside + 1.4, beside + 0.4))
-    colours = LinearSegmentedColormap.from_list(
-        "signs", [style.VERMILION, "white", style.BLUE], 255
-    )
-    image = ax.imshow(
-        grid, colours.with_extremes(bad="#d5dbe1"), vmin=-1, vmax=1, interpolation="none"
-    )
+    colours = LinearSegmentedColormap.from_list("signs", _SHADES, 255).with_extremes(bad="#d5dbe1")
+    image = ax.imshow(grid, colours, vmin=-1, vmax=1, interpolation="none")
     cell = min(side, *style.inches(ax)) * style.POINTS_PER_INCH / len(names)
     for label, marker in _MARKERS.items():
         marked = (labels == label) & (weights >= _MARKED_FROM)

@@ -15,14 +15,14 @@ from pgmpy_ldbn.report.plots.style import FONT_SIZE, POINTS_PER_INCH, inches, te
 _LONGEST, _SMALLEST_FONT = 40, 4.0
 
 
-def shortened(names: Iterable[object], longest: int = _LONGEST) -> list[str]:
+def shortened(names: Iterable[object]) -> list[str]:
     """Long names lose their middle, since lineages differ at the end. Twins get a number."""
-    head, short = longest // 3, []
+    head, short = _LONGEST // 3, []
     for name in names:
         text = "".join(c if c.isprintable() else " " for c in str(name))
-        short.append(
-            text if len(text) <= longest else f"{text[:head]}…{text[head + 1 - longest :]}"
-        )
+        if len(text) > _LONGEST:
+            text = f"{text[:head]}…{text[head + 1 - _LONGEST :]}"
+        short.append(text)
     counts, seen = Counter(short), Counter[str]()
     for i, text in enumerate(short):
         if counts[text] > 1:

@@ -57,9 +57,8 @@ def plot_precision_recall(
 
     ax, key = style.axes_for(ax, (4.2, 3.7), margins=(0.6, 0.5 + 0.2 * len(named))), []
     looks = zip(cycle(style.COLOURS), cycle(style.DASHES), cycle("osD^v"))
-    for name, (point, curve), (colour, dash, mark) in zip(
-        shortened(named), scores, looks, strict=False
-    ):
+    for name, (point, curve) in zip(shortened(named), scores, strict=True):
+        colour, dash, mark = next(looks)
         ax.plot("recall", "precision", data=curve, color=colour, ls=dash, drawstyle="steps-pre")
         ax.plot(
             "recall", "precision", mark, data=point, color=colour, ms=8, mec="white", clip_on=False

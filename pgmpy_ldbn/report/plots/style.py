@@ -5,7 +5,6 @@ import io
 import re
 import warnings
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -101,9 +100,6 @@ def as_image(plot: Callable[..., Axes], *args: object, **options: object) -> str
         plot(*args, ax=figure.add_subplot(), **options)
         figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator")))
     # With its random ids numbered, the same model gives the same page.
-    svg = _RANDOM_ID.sub(partial(_numbered, {}), file.getvalue())
+    seen: dict[str, int] = {}
+    svg = _RANDOM_ID.sub(lambda m: f"id{seen.setdefault(m[0], len(seen))}", file.getvalue())
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
-
-
-def _numbered(seen: dict[str, int], match: re.Match[str]) -> str:
-    return f"id{seen.setdefault(match[0], len(seen))}"
