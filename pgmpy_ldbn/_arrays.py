@@ -16,6 +16,11 @@ uint32: Any = np.uint32
 float32: Any = np.float32
 
 
+def as_kernel_input(values: Any, dtype: Any) -> Any:
+    """In the one layout that a kernel is compiled for."""
+    return np.require(values, dtype, ["C", "W"])
+
+
 def distinct_rows(table: Ints | Bools) -> tuple[Ints, Ints]:
     """Where each distinct row first stands, and which of them each row is."""
     # One integer per row sorts far faster than the rows themselves do.

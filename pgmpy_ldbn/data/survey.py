@@ -126,7 +126,9 @@ class Survey:
 
     def merged(self, other: Survey) -> Survey:
         """With the rows of a survey whose sites and steps are numbered alike."""
-        rows = {n: np.concatenate([getattr(self, n), getattr(other, n)]) for n in _BY_ROW}
+        rows: dict[str, Any] = {
+            n: np.concatenate([getattr(self, n), getattr(other, n)]) for n in _BY_ROW
+        }
         return replace(self, **rows).take(np.lexsort((rows["step"], rows["site"])))
 
     def take(self, rows: Ints | Bools) -> Survey:

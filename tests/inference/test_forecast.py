@@ -210,11 +210,10 @@ def test_tracking_is_the_normal_posterior():
         rng.random((5, 4)),
         rng.normal(size=(5, 4)),
     )
-    start, still = (np.zeros(2), np.array([1.0, 4.0])), (np.eye(2), np.zeros(2))
-    clues = Clues(precision, precision * shift)
+    sd, clues = np.array([[1.0], [2.0]]), Clues(precision, precision * shift)
+    still = 0 * sd, sd, np.eye(2)[..., None], 0 * sd, np.arange(4) == 0, np.zeros(4, int)
     mean, drawn = (
-        track(start, still, np.zeros(4, int), loadings, clues, luck)[:, 3]
-        for luck in (np.zeros(2), np.ones(2))
+        track(*still, loadings[..., None], clues, np.full((2, 1), luck))[:, 0, 3] for luck in (0, 1)
     )
     covariance = np.linalg.inv(
         np.diag([1, 0.25]) + loadings * precision[:, :3].sum(axis=1) @ loadings.T
@@ -228,10 +227,10 @@ def test_lasting_change_is_told_from_unrelated_years():
     noise = rng.normal(size=300)
     scores = np.array([noise, noise.cumsum() - noise.cumsum().mean()])
     years = Years.of(np.ones((2, 1)), np.arange(300), scores, rng)
-    assert years.outlook[:, -1] == pytest.approx(
+    assert years.outlook[:, 0, -1] == pytest.approx(
         [0, scores[1, -1]], abs=0.1 + 0.1 * abs(scores[1, -1])
     )
-    assert years.shock_sd == pytest.approx([1, 1], abs=0.1)
+    assert years.shock_sd[:, 0] == pytest.approx([1, 1], abs=0.1)
 
 
 def test_a_mistyped_year_begins_a_series_of_its_own(learned, survey):

@@ -8,6 +8,7 @@ import pytest
 from numba import njit
 from scipy.special import digamma, expit, gammaln, logit, logsumexp, xlog1py
 from scipy.stats import beta, binom, norm
+from scipy.stats import t as student
 from webs import chain_web, survey_of
 
 from pgmpy_ldbn import EdgeConstraint, Knowledge, LabeledDBN
@@ -16,7 +17,15 @@ from pgmpy_ldbn.data.frames import read_survey
 from pgmpy_ldbn.data.survey import Layout
 from pgmpy_ldbn.learn.bayesian import dyads
 from pgmpy_ldbn.learn.bayesian.chain import Chain
-from pgmpy_ldbn.learn.bayesian.moves import changes, context, leaks, parent_counts, shared, trophic
+from pgmpy_ldbn.learn.bayesian.moves import (
+    changes,
+    context,
+    leaks,
+    parent_counts,
+    shared,
+    trends,
+    trophic,
+)
 from pgmpy_ldbn.learn.bayesian.moves.edges import move_edges
 from pgmpy_ldbn.learn.bayesian.moves.hidden import move_hidden
 from pgmpy_ldbn.learn.bayesian.moves.strengths import move_strengths
@@ -38,6 +47,8 @@ def offsets(chain, states):
     """[variable, transition]: the context in points, worked out afresh."""
     before, factors, history = states[chain.cells.starts].T, chain.factors, chain.history
     total = factors.loadings.T @ np.take_along_axis(factors.scores, factors.group, axis=1)
+    if len(factors.trends.effect):
+        total += factors.trends.effect[:, factors.trends.time]
     for slope, feature, centre in zip(
         history.slopes, history.features, history.centre, strict=True
     ):
@@ -280,6 +291,22 @@ def test_without_data_the_factors_follow_their_prior(warm_chain):
         precisions.append(factors.spread**-2)
     assert np.std(scores) == pytest.approx(1, abs=0.05)
     assert np.mean(precisions) * context.LOADING_SCATTER == pytest.approx(1, abs=0.2)
+
+
+def test_without_data_the_trends_follow_their_prior():
+    chain = start_chain(survey_of(chain_web(), 2, 6))
+    own, flat = chain.factors.trends, np.zeros_like(chain.likelihood.table)
+    steps, scales, kept = [], [], []
+    for _ in range(40_000):
+        trends.move_trends(chain.rng, flat, chain.cells, own)
+        steps.append((own.effect[:, 3] - own.persistence * own.effect[:, 2]) / own.scale)
+        scales.append(np.log(own.scale))
+        kept.append(own.persistence.copy())
+    quantiles = [0.5, 0.75, 0.95]
+    assert np.quantile(steps, quantiles) == pytest.approx(student.ppf(quantiles, 3), abs=0.08)
+    assert np.mean(scales) == pytest.approx(trends.LOG_SCALE, abs=0.3)
+    assert np.std(scales) == pytest.approx(np.hypot(1, trends.LOG_SCALE_SD), abs=0.2)
+    assert np.mean(kept) == pytest.approx(trends.PERSISTENCES.mean(), abs=0.01)
 
 
 def test_the_leak_prior_is_the_posterior_mixture_of_its_shapes(warm_chain):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn._arrays import Floats, Ints, float32
 from pgmpy_ldbn._compile import compilable, compiled
 from pgmpy_ldbn.core.context.term import Clues, ContextTerm, Luck, Onward, Rows, Step, totals_by
 from pgmpy_ldbn.data.survey import BLANK, Survey
@@ -39,7 +39,7 @@ class History(ContextTerm):
     def onward(self, rows: Rows, last: Ints, features: Floats, luck: Luck) -> Onward:
         _, here, steps, totals, recent = rows.once(_recall_chosen, self.usual)
         start = here[..., None, rows.survey.site[last]].astype(np.float32)
-        fade, usual = 0.5 ** (1 / np.float32(_HALF_LIVES)), np.float32(self.usual)[:, None, None]
+        fade, usual = 0.5 ** (1 / float32(_HALF_LIVES)), float32(self.usual)[:, None, None]
         here, simulated, previous = start[..., :0, :], np.zeros((2, 1, 1, 1), np.float32), None
 
         def advance(step: Step) -> Floats:
@@ -53,11 +53,11 @@ class History(ContextTerm):
             added = own.sum(axis=3, keepdims=True)
             if rows.today is not None and step.step > steps[-1]:
                 added += _stand_ins(added, totals[..., -1, None, None], step.step - steps[-1])
-            now = added + np.float32(totals[..., steps == step.step].sum(axis=2))[..., None, None]
+            now = added + float32(totals[..., steps == step.step].sum(axis=2))[..., None, None]
             time = np.searchsorted(steps, step.step) - 1  # the last before this step
             simulated *= fade[2] ** (step.step - previous)
             seen = (recent[..., time] + totals[..., time]) * fade[2] ** (step.step - steps[time])
-            counts = *local, now - own, simulated + np.float32(seen)[..., None, None]
+            counts = *local, now - own, simulated + float32(seen)[..., None, None]
             simulated, previous = simulated + added, step.step
             pairs = zip(counts, _PRIOR_WEIGHTS, strict=True)
             shares = (_log_odds(found, looked, usual, weight) for (found, looked), weight in pairs)

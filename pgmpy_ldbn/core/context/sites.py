@@ -15,17 +15,16 @@ class Sites(ContextTerm):
 
     name = "good and bad sites"
     scores: Floats  # [factor, learned site], where 0 is the average site
-    variance: Floats  # [factor]: of a new site's score
+    sd: Floats  # [factor]: of a new site's score
 
     def open_rows(self, rows: Rows) -> Bools:
-        return (rows.learned_site[rows.survey.site] < 0) & self.variance.any()
+        return (rows.learned_site[rows.survey.site] < 0) & self.sd.any()
 
     def features(self, rows: Rows, luck: Luck, clues: Clues | None = None) -> Floats:
         learned, new = rows.learned_site[rows.survey.site], self.open_rows(rows)
-        features, zeros = self.scores[:, learned] * (learned >= 0), np.zeros(len(self.scores))
+        features, sd = (self.scores[:, learned] * (learned >= 0))[:, None], self.sd[:, None]
         if new.any():
-            elapsed = np.where(np.diff(rows.survey.site[new], prepend=-1), -1, 0)
-            start, still = (zeros, self.variance), (np.eye(len(zeros)), zeros)
-            loadings = self.coefficients[..., 0]
-            features[:, new] = track(start, still, elapsed, loadings, clues, luck(len(zeros)))
-        return features[:, None]
+            begins = np.diff(rows.survey.site[new], prepend=-1) != 0
+            still = 0 * sd, sd, np.eye(len(sd))[..., None], 0 * sd, begins, 0 * begins
+            features[..., new] = track(*still, self.coefficients, clues, luck(len(sd))[:, None])
+        return features

@@ -15,7 +15,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from pgmpy_ldbn._arrays import Bools, Floats, Ints
+from pgmpy_ldbn._arrays import Bools, Floats, Ints, as_kernel_input
 from pgmpy_ldbn._compile import compiled
 from pgmpy_ldbn.data.survey import Survey
 
@@ -105,10 +105,10 @@ def total_shift(terms: Iterable[ContextTerm], features: Iterable[Floats], rows: 
     for term, own in zip(terms, features, strict=True):
         if not shift.shape[1]:
             shift = np.zeros((2, term.coefficients.shape[1], rows), np.float32)
-        own = np.require(own, np.float32, "CW")
+        own = as_kernel_input(own, np.float32)
         if own.shape[::2] != (len(term.coefficients), rows):  # the kernel checks no index
             raise ValueError(f"The context term {term.name!r} does not fit the model.")
-        add_term(shift, own, np.require(term.coefficients, np.float32, "CW"))
+        add_term(shift, own, as_kernel_input(term.coefficients, np.float32))
     return shift
 
 

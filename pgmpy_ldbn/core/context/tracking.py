@@ -2,70 +2,82 @@
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn._arrays import Bools, Floats, Ints, as_kernel_input
 from pgmpy_ldbn._compile import compiled
 from pgmpy_ldbn.core.context.term import Clues
 
 
 def track(
-    start: tuple[Floats, Floats],
-    change: tuple[Floats, Floats],
+    mean: Floats,
+    sd: Floats,
+    carry: Floats,
+    noise: Floats,
+    begins: Bools,
     elapsed: Ints,
-    loadings: Floats,
+    coefficients: Floats,
     clues: Clues | None,
     deviates: Floats,
 ) -> Floats:
-    """[feature, entry]: a draw of each entry's features, given the clues of the earlier ones.
+    """[feature, variable or 1, entry]: a draw of each entry, given the clues of the earlier ones.
 
-    `start` is their mean and variance. In each of the steps `elapsed` before an entry they are
-    multiplied by `change[0]`, and gain the variance `change[1]`. At -1 they start afresh.
+    Where a series `begins`, features have this `mean` and `sd`, each [feature, variable or 1]. In
+    each step `elapsed` before an entry, `carry` multiplies them and they gain this much `noise`.
     """
-    known = clues or np.zeros((2, loadings.shape[1], len(elapsed)))
-    arrays = [np.require(a, float, "CW") for a in (*start, *change, loadings, *known)]
-    means, covariances = _filter(elapsed.astype(np.int64), *arrays)
-    return (means + np.linalg.cholesky(covariances + 1e-12 * np.eye(len(loadings))) @ deviates).T
+    known = np.zeros((2, coefficients.shape[1], len(elapsed))) if clues is None else clues
+    arrays = mean, sd, carry, noise, coefficients[..., 0], *known, deviates
+    return _track(begins, elapsed.astype(np.int64), *(as_kernel_input(a, float) for a in arrays))
 
 
 @compiled
-def _filter(
+def _track(
+    begins: Bools,
     elapsed: Ints,
     first_mean: Floats,
-    first_variance: Floats,
+    first_sd: Floats,
     carry: Floats,
     noise: Floats,
     loadings: Floats,
     precision: Floats,
     weighted_shift: Floats,
-) -> tuple[Floats, Floats]:
-    size = len(loadings)
-    means, covariances = np.zeros((len(elapsed), size)), np.zeros((len(elapsed), size, size))
+    deviates: Floats,
+) -> Floats:
+    size, series = first_mean.shape
+    drawn, gain, root = (
+        np.zeros((size, series, len(elapsed))),
+        np.zeros(size),
+        np.zeros((size, size)),
+    )
     # The last column of `belief` is the mean, and the others are the covariance.
-    belief, moved, gain = np.zeros((size, size + 1)), np.zeros((size, size + 1)), np.zeros(size)
-    for entry in range(len(elapsed)):
-        for i, j in np.ndindex(size if entry == 0 or elapsed[entry] < 0 else 0, size + 1):
-            belief[i, j] = first_mean[i] if j == size else first_variance[i] * (i == j)
+    belief, moved = np.zeros((size, size + 1)), np.zeros((size, size + 1))
+    for b, entry in np.ndindex(series, len(elapsed)):
+        for i, j in np.ndindex(size * begins[entry], size + 1):
+            belief[i, j] = first_mean[i, b] if j == size else first_sd[i, b] ** 2 * (i == j)
         for _ in range(elapsed[entry]):
             moved[:] = 0
             for i, j, k in np.ndindex(size, size + 1, size):
-                moved[i, j] += carry[i, k] * belief[k, j]
+                moved[i, j] += carry[i, k, b] * belief[k, j]
             for i, j in np.ndindex(size, size + 1):
-                belief[i, j] = moved[i, j] if j == size else noise[i] * (i == j)
+                belief[i, j] = moved[i, j] if j == size else noise[i, b] ** 2 * (i == j)
             for i, j, k in np.ndindex(size, size, size):
-                belief[i, j] += moved[i, k] * carry[j, k]
-        for i, j in np.ndindex(size, size):
-            means[entry, i], covariances[entry, i, j] = belief[i, size], belief[i, j]
+                belief[i, j] += moved[i, k] * carry[j, k, b]
 
-        for variable in range(loadings.shape[1]):
+        for i in range(size):  # by Cholesky's root, which LAPACK refuses where a variance is 0
+            drawn[i, b, entry] = belief[i, size]
+            for j in range(i + 1):
+                rest = belief[i, j]
+                for k in range(j):
+                    rest -= root[i, k] * root[j, k]
+                root[i, j] = np.sqrt(max(rest, 1e-18)) if i == j else rest / root[j, j]
+                drawn[i, b, entry] += root[i, j] * deviates[j, b]
+
+        for variable in range(b, loadings.shape[1], series):
             weight, surprise = precision[variable, entry], weighted_shift[variable, entry]
-            spread = 1.0
+            spread, gain[:] = 1.0, 0
+            for i, j in np.ndindex(size, size):
+                gain[i] += belief[i, j] * loadings[j, variable]
             for i in range(size):
-                gain[i] = 0
-                for j in range(size):
-                    gain[i] += belief[i, j] * loadings[j, variable]
                 spread += weight * gain[i] * loadings[i, variable]
                 surprise -= weight * belief[i, size] * loadings[i, variable]
-            for i in range(size):
-                belief[i, size] += gain[i] * surprise / spread
-                for j in range(size):
-                    belief[i, j] -= gain[i] * gain[j] * weight / spread
-    return means, covariances
+            for i, j in np.ndindex(size, size + 1):
+                belief[i, j] += gain[i] * (surprise if j == size else -gain[j] * weight) / spread
+    return drawn

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn._arrays import Floats, Ints, float32
 from pgmpy_ldbn._compile import compiled
 from pgmpy_ldbn.core.context.term import Step, as_context, total_shift
 from pgmpy_ldbn.core.detection import chance_found
@@ -37,7 +37,7 @@ def run_forward(
     steps = len(plans[0].states) - 1
     # History counts what surveys find, so it is given what a survey like these would.
     visits = np.mean((survey.sightings[last] + survey.misses[last]).max(axis=1).clip(min=1))
-    found = np.float32(chance_found(draw.detection, visits))[:, None, None]
+    found = float32(chance_found(draw.detection, visits))[:, None, None]
 
     def under(plan: Plan) -> Floats:
         forced, measured = (np.broadcast_to(a, (len(a), len(last), a.shape[2])) for a in plan)

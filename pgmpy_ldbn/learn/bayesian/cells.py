@@ -43,6 +43,8 @@ def points_by_phase(graph: Graph, history: History, factors: Factors) -> Floats:
         for k in range(count):
             loadings[k, v, phase] = factors.loadings[k, v]
         points[phase, v] = base
+        for t in range(transitions if len(factors.trends.effect) else 0):
+            points[phase, v, t] += factors.trends.effect[v, uint32(factors.trends.time[t])]
     for k in range(count):
         for t in range(transitions):
             scores[k, 0, t] = factors.scores[k, uint32(factors.group[k, t])]

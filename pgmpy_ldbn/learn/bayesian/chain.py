@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.core.context.term import totals_by
+from pgmpy_ldbn.core.context.years import FORGOTTEN
 from pgmpy_ldbn.core.detection import log_evidence, log_likelihoods
 from pgmpy_ldbn.core.dynamics import Dynamics, edge_effects
 from pgmpy_ldbn.core.gate import LOGISTIC
@@ -27,6 +28,7 @@ from pgmpy_ldbn.learn.bayesian.moves.leaks import leak_shapes
 from pgmpy_ldbn.learn.bayesian.moves.scoring import Scratch
 from pgmpy_ldbn.learn.bayesian.moves.sweeps import run_sweeps
 from pgmpy_ldbn.learn.bayesian.moves.traps import shed_helpers
+from pgmpy_ldbn.learn.bayesian.moves.trends import LOG_SCALE, PERSISTENCES
 from pgmpy_ldbn.learn.bayesian.moves.trophic import LEVELS
 from pgmpy_ldbn.learn.bayesian.problem import Problem
 from pgmpy_ldbn.learn.bayesian.state import (
@@ -41,6 +43,7 @@ from pgmpy_ldbn.learn.bayesian.state import (
     Factors,
     Graph,
     Likelihood,
+    Trends,
     grid_leaks,
     nearest_point,
 )
@@ -61,6 +64,9 @@ class Snapshot:
     shared: Floats
     site_scores: Floats  # [factor, site]
     year_scores: Floats  # [factor, time]
+    trend: Floats  # [variable, time], for the last times
+    trend_scale: Floats  # [variable]
+    trend_persistence: Floats  # [variable]
     loadings: Floats  # [factor, variable]
     slopes: Floats  # [feature, phase]
     unseen: Ints  # the states that are redrawn
@@ -224,6 +230,9 @@ class Chain:
             shared=self.likelihood.shared.copy(),
             site_scores=sites[:, : len(problem.survey.sites)].copy(),
             year_scores=years[: problem.time_factors, : len(problem.steps)].copy(),
+            trend=factors.trends.effect[:, -FORGOTTEN:].astype(np.float32),
+            trend_scale=factors.trends.scale.copy(),
+            trend_persistence=factors.trends.persistence.copy(),
             loadings=factors.loadings.copy(),
             slopes=self.history.slopes.copy(),
             unseen=self.states[problem.unseen],
@@ -277,6 +286,8 @@ def _first_factors(problem: Problem, residual: Floats) -> Factors:
     loadings = np.array([part[3] for part in parts]).reshape(-1, variables)
     acts, first = np.ones(loadings.shape, bool), problem.site_factors + problem.time_factors
     acts[first : first + problem.acts.shape[1]] = problem.acts.T
+    # With one site, a variable's history says the same. With one time, its leak does.
+    drifting = variables if problem.site_factors and problem.time_factors else 0
     return Factors(
         group=np.array([part[0] for part in parts], np.int64).reshape(-1, transitions),
         groups=np.array([part[1] for part in parts], np.int64),
@@ -285,4 +296,11 @@ def _first_factors(problem: Problem, residual: Floats) -> Factors:
         acts=acts,
         mean=loadings.mean(axis=1),
         spread=loadings.std(axis=1) + 0.5,
+        trends=Trends(
+            time=problem.time,
+            effect=np.zeros((drifting, len(problem.steps))),
+            scale=np.full(drifting, np.exp(LOG_SCALE)),
+            persistence=np.full(drifting, PERSISTENCES[2]),
+            log_median=np.array([LOG_SCALE]),
+        ),
     )

@@ -150,7 +150,9 @@ class NodeBuilder:
         first, group = distinct_rows(table)
         kept, outcome, point, pattern, present = np.hsplit(table[first], [2, 3, 4, 5])
         slots = (phase * len(problem.patterns) + np.arange(len(problem.patterns))) * PATTERN_STRIDE
-        multipliers = np.array([slot_inputs(self.shared, problem.patterns, s)[2] for s in slots])
+        multipliers = np.array(
+            [slot_inputs(self.shared, problem.patterns, s)[2] for s in slots.tolist()]
+        )
         return Node(
             candidates=candidates,
             start=start,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,7 +48,8 @@ def adopt(model: LabeledDBN, survey: Survey, sample: Sample) -> None:
     ends = zip(
         (np.floor(low * 1e3) / 1e3).tolist(), (np.ceil(high * 1e3) / 1e3).tolist(), strict=True
     )
-    values, intervals = (dict(zip(learned, own, strict=True)) for own in (mean.tolist(), ends))
+    values = dict(zip(learned, mean.tolist(), strict=True))
+    intervals = dict(zip(learned, ends, strict=True))
     values |= {
         Key("initial", "", n): float(p) for n, p in zip(nodes, posterior.current, strict=True)
     }
@@ -98,7 +100,7 @@ def _shared(model: LabeledDBN, sample: Sample) -> dict[Key, Floats]:
 
 def _chosen_graph(
     model: LabeledDBN, sample: Sample, posterior: Posterior, draws: dict[Key, Floats]
-) -> tuple[dict[str, np.ndarray], Floats]:
+) -> tuple[dict[str, Any], Floats]:
     """The graph's fields of Dynamics, and rho [draw, edge]. Each shared rho joins `draws`.
 
     In a draw, that is the mean rho of the edges that share it.
@@ -129,7 +131,7 @@ def _chosen_graph(
 
 
 def _leaks(
-    posterior: Posterior, graph: dict[str, np.ndarray], rho: Floats, last: Floats
+    posterior: Posterior, graph: dict[str, Any], rho: Floats, last: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The draws' own leaks [draw, phase, variable], the chosen graph's, and those by site.
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Bools, Floats, Ints
+from pgmpy_ldbn._arrays import Bools, Floats, Ints, float32
 from pgmpy_ldbn.core.context.history import recall
 from pgmpy_ldbn.core.gate import PHASES
 from pgmpy_ldbn.data.survey import BLANK, Survey
@@ -162,10 +162,9 @@ def _graph_rules(
 def _suspected(survey: Survey) -> Bools:
     """[phase, target, source, label]: where the records alone differ by two standard errors."""
     before, after = survey.states[survey.starts].T, survey.states[survey.starts + 1].T
-    cases = np.float32([(before == phase) & (after != BLANK) for phase in range(2)])
+    cases = float32([(before == phase) & (after != BLANK) for phase in range(2)])
     (n0, n1), (y0, y1) = (
-        [each @ np.float32(np.equal(before.T, s)) for s in (0, 1)]
-        for each in (cases, cases * after)
+        [each @ float32(np.equal(before.T, s)) for s in (0, 1)] for each in (cases, cases * after)
     )
     rate = (y0 + y1 + 0.5) / (n0 + n1 + 1)
     score = (y1 * n0 - y0 * n1) / np.sqrt(rate * (1 - rate) * n0 * n1 * (n0 + n1) + 1e-9)

@@ -8,7 +8,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn._arrays import Floats, float32
 from pgmpy_ldbn.core.gate import AND, LOGISTIC
 from pgmpy_ldbn.core.posterior import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR, Convergence
 from pgmpy_ldbn.learn.bayesian.chain import Chain, Snapshot
@@ -140,7 +140,7 @@ def _advance(chain: Chain, stage: _Stage, sweeps: range) -> tuple[Chain, _Stage]
             if stage.kept and done % apart == 0:
                 points = chain.points()
                 stage.snapshots.append(chain.snapshot(points))
-                stage.context += np.float32(points - chain.graph.leak[..., None] - 0.5)
+                stage.context += float32(points - chain.graph.leak[..., None] - 0.5)
     if sweeps.stop == stage.sweeps:
         stage.probability = chain.tally.transpose(0, 1, 3, 2) / stage.sweeps
     return chain, stage

@@ -11,7 +11,7 @@ import numpy as np
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.core.context.history import HISTORY, History
 from pgmpy_ldbn.core.context.sites import Sites
-from pgmpy_ldbn.core.context.years import Years
+from pgmpy_ldbn.core.context.years import Trends, Years
 from pgmpy_ldbn.core.gate import LABELS
 from pgmpy_ldbn.core.posterior import Convergence
 from pgmpy_ldbn.learn.bayesian.chain import Snapshot
@@ -101,7 +101,7 @@ class Sample:
         """
         survey, unseen = self.problem.survey, self.problem.unseen
         ends, states = survey.starts[:, None] + (0, 1), survey.states.copy()
-        guessed = unseen.any(axis=1)[ends].any(axis=1)
+        guessed = np.asarray(unseen.any(axis=1))[ends].sum(axis=1) > 0
         cases, pairs = [np.flatnonzero(~guessed)], [states[ends[~guessed]]]
         for snapshot in self.snapshots[:: len(self.snapshots) // IMPUTATIONS]:
             states[unseen] = snapshot.unseen
@@ -122,6 +122,8 @@ class Sample:
             if own.size:
                 effect = np.tensordot(own, scores, ([0, 1], [0, 1])) / len(own) / POINTS_PER_LOGIT
                 spreads[name] = float(np.sqrt(effect.var(axis=1).mean()))
+        if (trend := self.mean("trend")).size:
+            spreads[Trends.name] = float(np.sqrt(trend.var(axis=1).mean()) / POINTS_PER_LOGIT)
         slopes, features = self.mean("slopes").mean(axis=1), self.problem.history.features
         for name, slope, feature in zip(HISTORY, slopes / POINTS_PER_LOGIT, features, strict=True):
             spreads[f"{History.name}: {name}"] = float(slope * np.sqrt(feature.var(axis=1).mean()))

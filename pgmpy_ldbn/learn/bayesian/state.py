@@ -86,6 +86,16 @@ class GraphRules(NamedTuple):
     toggles: int  # how many it tries in a sweep
 
 
+class Trends(NamedTuple):
+    """Context of the form effect[variable, time of the transition], in points."""
+
+    time: Ints  # [transition]
+    effect: Floats  # [variable, time]; it has no variable where there is no such term
+    scale: Floats  # [variable], of its steps
+    persistence: Floats  # [variable]
+    log_median: Floats  # [1], of the scales
+
+
 class Factors(NamedTuple):
     """Context of the form loading[variable] * score[group of the transition], in points."""
 
@@ -96,6 +106,7 @@ class Factors(NamedTuple):
     acts: Bools  # [factor, variable]: elsewhere the loading stays 0
     mean: Floats  # [factor], of the loadings
     spread: Floats  # [factor], of the loadings
+    trends: Trends
 
 
 class History(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 from pgmpy_ldbn.core.context.history import History
 from pgmpy_ldbn.core.context.measures import Measures
 from pgmpy_ldbn.core.context.sites import Sites
-from pgmpy_ldbn.core.context.years import Years
+from pgmpy_ldbn.core.context.years import Trends, Years
 from pgmpy_ldbn.core.draw import Draw
 from pgmpy_ldbn.core.dynamics import Dynamics
 from pgmpy_ldbn.core.gate import Response
@@ -27,7 +27,7 @@ CLASSES: dict[str, Callable[..., Any]] = {
     for group in (
         (Layout, Scale, Survey, Response, SiteShifts, CovariateSlopes),
         (LearningRecord, Intake, Convergence),
-        (Posterior, Draw, Dynamics, History, Measures, Sites, Years),
+        (Posterior, Draw, Dynamics, History, Measures, Sites, Years, Trends),
     )
     for cls in group
 }

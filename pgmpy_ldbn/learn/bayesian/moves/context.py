@@ -28,7 +28,7 @@ def move_factors(rng: np.random.Generator, table: Floats, cells: Cells, factors:
     variables, transitions = slots.shape
     change, fit, tried = np.zeros((3, transitions), np.float32)
     for variable in range(variables):
-        _add_fit(table, slots[variable], points[variable], 0.0, change, fit)
+        add_fit(table, slots[variable], points[variable], 0.0, change, fit)
 
     for k in range(len(factors.group)):
         group, scores, loadings = factors.group[k], factors.scores[k], factors.loadings[k]
@@ -37,13 +37,13 @@ def move_factors(rng: np.random.Generator, table: Floats, cells: Cells, factors:
         jump, gain, size = np.zeros((3, factors.groups[k]))
         for t in range(transitions):
             size[group[t]] += 1
-        strength, step_size = _sum_of_squares(loadings) * INFORMATION, _step_size(rng)
+        strength, stride = _sum_of_squares(loadings) * INFORMATION, step_size(rng)
         for g in range(len(jump)):
-            jump[g] = rng.standard_normal() * step_size / math.sqrt(1 + size[g] * strength)
+            jump[g] = rng.standard_normal() * stride / math.sqrt(1 + size[g] * strength)
         for t in range(transitions):
             change[t], tried[t] = jump[group[t]], 0
         for variable in range(variables):
-            _add_fit(table, slots[variable], points[variable], loadings[variable], change, tried)
+            add_fit(table, slots[variable], points[variable], loadings[variable], change, tried)
         for t in range(transitions):
             gain[group[t]] += tried[t] - fit[t]
         for g in range(len(jump)):
@@ -55,7 +55,7 @@ def move_factors(rng: np.random.Generator, table: Floats, cells: Cells, factors:
             change[t] = jump[group[t]]
             fit[t] = tried[t] if change[t] else fit[t]
         for variable in range(variables):
-            _shift(points[variable], loadings[variable], change)
+            shift_points(points[variable], loadings[variable], change)
 
     own_fit = np.empty(variables)
     for variable in range(variables):
@@ -67,13 +67,13 @@ def move_factors(rng: np.random.Generator, table: Floats, cells: Cells, factors:
         precision = 1 / spread**2 + _sum_of_squares(change) * INFORMATION
         members: Ints = np.flatnonzero(factors.acts[k])
         for variable in members:
-            step = rng.standard_normal() * _step_size(rng) / math.sqrt(precision)
+            step = rng.standard_normal() * step_size(rng) / math.sqrt(precision)
             new_fit = _total_fit(table, slots[variable], points[variable], step, change)
             prior = -step * (loadings[variable] - mean + step / 2) / spread**2
             if accepts(rng, new_fit - own_fit[variable] + prior):
                 loadings[variable] += step
                 own_fit[variable] = new_fit
-                _shift(points[variable], step, change)
+                shift_points(points[variable], step, change)
 
         precision = len(members) / spread**2 + 1 / LOADING_MEAN_SD**2
         mean = (
@@ -146,7 +146,7 @@ def _history_fit(
 
 
 @compilable
-def _step_size(rng: np.random.Generator) -> float:
+def step_size(rng: np.random.Generator) -> float:
     """A proposal's size in standard errors. It varies, because those are only estimated."""
     return 6.0 ** rng.random()
 
@@ -160,7 +160,7 @@ def _sum_of_squares(values: Floats) -> float:
 
 
 @compilable
-def _add_fit(
+def add_fit(
     table: Floats, slots: Ints, points: Floats, scale: float, change: Floats, fit: Floats
 ) -> None:
     """Add to `fit` each cell's log-likelihood, were its point moved by `scale * change`."""
@@ -178,7 +178,7 @@ def _total_fit(table: Floats, slots: Ints, points: Floats, scale: float, change:
 
 
 @compilable
-def _shift(points: Floats, scale: float, change: Floats) -> None:
+def shift_points(points: Floats, scale: float, change: Floats) -> None:
     by = float32(scale)
     for t in range(len(points)):
         points[t] += by * change[t]

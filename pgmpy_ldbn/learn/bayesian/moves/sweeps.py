@@ -14,6 +14,7 @@ from pgmpy_ldbn.learn.bayesian.moves.parent_counts import move_parent_counts
 from pgmpy_ldbn.learn.bayesian.moves.scoring import Scratch
 from pgmpy_ldbn.learn.bayesian.moves.shared import move_shared
 from pgmpy_ldbn.learn.bayesian.moves.strengths import move_strengths
+from pgmpy_ldbn.learn.bayesian.moves.trends import move_trends
 from pgmpy_ldbn.learn.bayesian.moves.trophic import move_trophic_levels
 from pgmpy_ldbn.learn.bayesian.state import (
     DYAD_CODES,
@@ -55,5 +56,7 @@ def run_sweeps(
         move_shared(rng, likelihood, cells, graph, histogram)
         move_history(rng, likelihood.table, cells, history)
         move_factors(rng, likelihood.table, cells, factors)
+        if len(factors.trends.effect):
+            move_trends(rng, likelihood.table, cells, factors.trends)
         if len(hidden.runs):
             move_hidden(rng, likelihood, cells, graph, history, factors, hidden, rules)
