@@ -8,6 +8,7 @@ nav:
   - The model: model.md
   - How it learns: learning.md
   - Knowledge and priors: knowledge.md
+  - Forecasts and what-ifs: forecasts.md
   - Inference: inference.md
   - Can I trust this?: trust.md
   - Plots and exports: plots.md

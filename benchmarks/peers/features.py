@@ -58,6 +58,7 @@ def _time_calls(trial: Trial) -> dict[str, float]:
             "fit": partial(LabeledDBN(model.labeled_edges(), variables=model.variables).fit, table),
             "simulate": partial(model.simulate, *trial.states.shape[:2], seed=0),
             "predict": partial(model.predict_proba, table),
+            "forecast": partial(model.forecast, table, 5),
             "impute": partial(model.impute, holed),
             "query": lambda: LabeledDBNInference(model).query([(last, 5)], {(first, 0): 1}),
             "save": partial(model.save, saved),

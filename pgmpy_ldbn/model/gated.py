@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
-from numbers import Integral
 from typing import Any, NoReturn, Self
 
 import networkx as nx
@@ -228,8 +227,6 @@ class GatedStructure(LabeledStructure):
             Whether to replace each gate by a chain of small nodes, so that a variable with k
             parents needs no table of 2^k columns. The variables keep their joint distribution.
         """
-        if not isinstance(n, Integral) or n < 1:
-            raise ValueError(f"Unroll a whole number of slices, at least 1; got {n!r}.")
         start, step = (self.get_cpds(time_slice=t) for t in (0, 1))
         if split:
             step = [piece for cpd in step for piece in split_gate(cpd)]

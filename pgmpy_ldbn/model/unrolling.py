@@ -1,6 +1,7 @@
 """Repeating the CPDs of one step into a plain Bayesian network."""
 
 from collections.abc import Sequence
+from numbers import Integral
 
 import networkx as nx
 from pgmpy.factors.discrete import TabularCPD
@@ -13,6 +14,8 @@ def unrolled(
     start: Sequence[TabularCPD], step: Sequence[TabularCPD], slices: int, first: int
 ) -> DiscreteBayesianNetwork:
     """`start` holds the CPDs of slice 0, and `step` those of slice 1, which are repeated."""
+    if not isinstance(slices, Integral) or slices < 1:
+        raise ValueError(f"Unroll a whole number of slices, at least 1; got {slices!r}.")
     cpds = [_moved(cpd, first) for cpd in start]
     cpds += [_moved(cpd, first + t) for t in range(slices - 1) for cpd in step]
     network = DiscreteBayesianNetwork()

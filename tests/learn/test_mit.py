@@ -135,9 +135,10 @@ def test_copy_is_whole_and_apart(chain):
     assert twin.get_cpds(("crab", 0)).values[1] == 1 > model.get_cpds(("crab", 0)).values[1]
 
 
-def test_do_leaves_no_stale_table(chain):
+@pytest.mark.parametrize("node", [("urchin", 1), "urchin"])
+def test_do_leaves_no_stale_table(chain, node):
     _, model = chain
-    cut = model.do(("urchin", 1))
+    cut = model.do(node)
     assert cut.check_model()
     assert "urchin" in set(model.labeled_edges().target) - set(cut.labeled_edges().target)
 

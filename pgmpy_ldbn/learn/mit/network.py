@@ -109,7 +109,8 @@ class MITNetwork(DynamicBayesianNetwork):
 
     def do(self, nodes: Any, inplace: bool = False) -> Self:
         """Cut nodes off from their parents. Each is then drawn with its chance in slice 0."""
-        nodes = [nodes] if is_node(nodes) else list(nodes)
+        nodes = [nodes] if is_node(nodes) or isinstance(nodes, str) else nodes
+        nodes = [(node, 1) if isinstance(node, str) else node for node in nodes]
         model = super().do(nodes, inplace)
         for name, time_slice in nodes:
             model.add_family((name, time_slice), {}, self.get_cpds((name, 0)).values[1])
@@ -117,8 +118,6 @@ class MITNetwork(DynamicBayesianNetwork):
 
     def unroll(self, n: int, first: int = 0) -> DiscreteBayesianNetwork:
         """A `DiscreteBayesianNetwork` of n slices, with nodes "name_0" to "name_{n-1}"."""
-        if n < 1:
-            raise ValueError(f"n must be at least 1 slice; got {n}.")
         return unrolled(self.get_cpds(time_slice=0), self.get_cpds(time_slice=1), n, first)
 
     def get_constant_bn(self, t_slice: int = 0) -> DiscreteBayesianNetwork:
