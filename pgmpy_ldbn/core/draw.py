@@ -32,13 +32,10 @@ class Draw:
         def own(k: int, clues: Clues | None = None) -> Floats:
             return self.terms[k].features(rows, luck(number, k), clues)
 
-        features, leads_on = (
-            [own(k) for k in range(len(self.terms))],
-            rows.survey.steps_to_next == 1,
-        )
+        features = [own(k) for k in range(len(self.terms))]
         open_rows = [np.flatnonzero(term.open_rows(rows)) for term in self.terms]
         for k, where in list(enumerate(open_rows)) * _ROUNDS:
-            if leads_on[where].any():
+            if (rows.survey.steps_to_next[where] == 1).any():
                 features[k] = own(k, self._clues(rows, features, k, where, initial))
         return features
 

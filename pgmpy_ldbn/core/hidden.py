@@ -29,10 +29,8 @@ class Hidden(NamedTuple):
         node, first = np.nonzero((drawn & ~follows).T)
         last = np.nonzero((drawn & ~np.roll(follows, -1, axis=0)).T)[1]
         role = (DRAWN * drawn + KNOWN * known).astype(np.int8, order="C")
-        forced, evidence = (
-            np.ascontiguousarray(forced, float),
-            np.ascontiguousarray(evidence, float),
-        )
+        forced = np.ascontiguousarray(forced, float)
+        evidence = np.ascontiguousarray(evidence, float)
         return cls(np.column_stack([node, first, last]), forced, evidence, role)
 
 

@@ -64,9 +64,8 @@ class Posterior:
     def each(self, work: Callable[[int, Draw], Result], every: int = 1) -> Iterator[Result]:
         """`work(number, draw)` for the draws, in order, on threads."""
         jobs = [delayed(work)(*pair) for pair in enumerate(self.draws)][::every]
-        return Parallel(-1 if len(jobs) > 1 else 1, require="sharedmem", return_as="generator")(
-            jobs
-        )
+        threads = Parallel(-1 if jobs[1:] else 1, require="sharedmem", return_as="generator")
+        return threads(jobs)
 
     @cached_property
     def today(self) -> int | None:

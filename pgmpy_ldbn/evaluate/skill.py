@@ -102,14 +102,10 @@ def _rescaled(survey: Survey, training: Bools) -> Survey:
 
 def _log_loss(model: LabeledDBN, survey: Survey, scored: Bools) -> float:
     """Of whether each variable is found in the scored rows, as forecast from the rows before."""
-    series, rows = (
-        model.series(replace(survey, origin=np.arange(len(survey)))),
-        np.flatnonzero(scored),
-    )
-    survey, ahead = (
-        survey.select(series.survey.variables),
-        chances(series)[series.survey.origin >= 0],
-    )
+    series = model.series(replace(survey, origin=np.arange(len(survey))))
+    rows = np.flatnonzero(scored)
+    survey = survey.select(series.survey.variables)
+    ahead = chances(series)[series.survey.origin >= 0]
     visits = survey.misses[rows] + survey.sightings[rows]
     found = ahead[rows - 1] * chance_found(series.posterior.detection, visits)
     states = survey.states[rows]

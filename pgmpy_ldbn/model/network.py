@@ -141,11 +141,9 @@ class LabeledDBN(GatedStructure):
         model.parameters = self.sites_.parameters(self, number)
         if self.slopes_ is not None and self.sites_.measurements is not None:
             model.slopes_ = replace(self.slopes_, centre=self.sites_.measurements[number])
-        model.posterior_, model.sites_, model.site_ = (
-            self.posterior_,
-            None,
-            self.sites_.names[number],
-        )
+        model.posterior_ = self.posterior_
+        model.sites_ = None
+        model.site_ = self.sites_.names[number]
         return model
 
     def set_layout(

@@ -108,10 +108,8 @@ def _graph(model: Model, levels: Levels | None, most_rows: int) -> dict[str, Any
 def _estimates(model: Model) -> dict[str, Any]:
     if isinstance(model, MITNetwork):
         return {"covariates": model.covariates, "response": None}
-    table, effects = (
-        model.parameter_table().query("parameter != 'slope'"),
-        model.covariate_effects(),
-    )
+    table = model.parameter_table().query("parameter != 'slope'")
+    effects = model.covariate_effects()
     effects = effects.assign(
         clear=effects["low"] * effects["high"] > 0, size=effects["estimate"].abs()
     )

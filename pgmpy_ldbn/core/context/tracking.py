@@ -42,11 +42,9 @@ def _track(
     deviates: Floats,
 ) -> Floats:
     size, series = first_mean.shape
-    drawn, gain, root = (
-        np.zeros((size, series, len(elapsed))),
-        np.zeros(size),
-        np.zeros((size, size)),
-    )
+    drawn = np.zeros((size, series, len(elapsed)))
+    gain = np.zeros(size)
+    root = np.zeros((size, size))
     # The last column of `belief` is the mean, and the others are the covariance.
     belief, moved = np.zeros((size, size + 1)), np.zeros((size, size + 1))
     for b, entry in np.ndindex(series, len(elapsed)):

@@ -64,11 +64,9 @@ class Years(ContextTerm):
 
     def features(self, rows: Rows, luck: Luck, clues: Clues | None = None) -> Floats:
         carry, sd = self._change()
-        unknown, step, deviates = (
-            self.open_rows(rows),
-            rows.survey.step,
-            luck(sd.size).reshape(sd.shape),
-        )
+        unknown = self.open_rows(rows)
+        step = rows.survey.step
+        deviates = luck(sd.size).reshape(sd.shape)
         outlook = np.vstack([self.outlook, 0 * self.outlook])
         features = outlook[..., np.searchsorted(self.steps, step)] + (sd * deviates)[..., None]
         if unknown.any():

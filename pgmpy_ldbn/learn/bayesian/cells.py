@@ -127,11 +127,9 @@ def off_grid(rng: np.random.Generator, table: Floats, cells: Cells) -> Floats:
         for t in range(cells.slot.shape[1]):
             slot, at = uint32(cells.slot[v, t]), column(cells.point[v, t])
             if 1 < at < GRID_POINTS - 2:  # the ends of the grid are stretched
-                phase, below, above = (
-                    int(slot >= len(table) // 2),
-                    table[slot, at - 1],
-                    table[slot, at + 1],
-                )
+                phase = int(slot >= len(table) // 2)
+                below = table[slot, at - 1]
+                above = table[slot, at + 1]
                 count[phase] += 1
                 rounding[phase] += at + 0.5 - cells.point[v, t]
                 pull[phase] += (above - below) / 2

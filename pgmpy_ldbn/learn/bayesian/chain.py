@@ -207,10 +207,8 @@ class Chain:
         absent, present = log_likelihoods(
             detection, survey.sightings[ends].T, survey.misses[ends].T
         )
-        absent, present = (
-            absent + table[cells.slot & ~1, point],
-            present + table[cells.slot | 1, point],
-        )
+        absent = absent + table[cells.slot & ~1, point]
+        present = present + table[cells.slot | 1, point]
         return np.logaddexp(present, absent)[recorded != BLANK]
 
     def snapshot(self, points: Floats) -> Snapshot:

@@ -93,10 +93,8 @@ def settle(node: Node, solver: Solver) -> tuple[Ints, Solution]:
 class NodeBuilder:
     def __init__(self, sample: Sample, doubtful: np.ndarray) -> None:
         self.sample, self.doubtful = sample, doubtful
-        self.shared, self.leak_prior = (
-            sample.mean("shared"),
-            np.log(sample.mean("leak_prior")),
-        )
+        self.shared = sample.mean("shared")
+        self.leak_prior = np.log(sample.mean("leak_prior"))
         self.edge_costs = np.zeros(sample.probability.shape, np.float32)
         self.edge_costs[doubtful] = sample.edge_costs(*np.nonzero(doubtful))
         leaks = [snapshot.leak for snapshot in sample.snapshots]
@@ -104,10 +102,8 @@ class NodeBuilder:
 
     def node(self, phase: int, target: int, fixed: Ints, drawn: Ints | None) -> Node:
         problem, (case, (before, after), weight) = self.sample.problem, self.sample.transitions
-        probability, doubtful = (
-            self.sample.probability[phase, target],
-            self.doubtful[phase, target],
-        )
+        probability = self.sample.probability[phase, target]
+        doubtful = self.doubtful[phase, target]
         ranked = np.flatnonzero(doubtful)[
             np.argsort(-probability[doubtful].max(axis=1), kind="stable")
         ]
@@ -127,10 +123,8 @@ class NodeBuilder:
         for weights, low, high in problem.rules.constraints.get((phase, target), ()):
             spent = weights[fixed[:, None] == (PLUS, MINUS)].sum()
             constraints.append(Constraint(weights[candidates], low - spent, high - spent))
-        leak_prior, fixed_leak = (
-            self.leak_prior[phase],
-            problem.graph_rules.fixed_leak[phase, target],
-        )
+        leak_prior = self.leak_prior[phase]
+        fixed_leak = problem.graph_rules.fixed_leak[phase, target]
         if fixed_leak >= 0:
             leak_prior = np.where(np.arange(len(GRID_LOG_ODDS)) == fixed_leak, leak_prior, -np.inf)
 

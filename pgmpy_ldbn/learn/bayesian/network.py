@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from math import ceil, floor
 from typing import Any
 
 import numpy as np
@@ -34,26 +35,15 @@ def adopt(model: LabeledDBN, survey: Survey, sample: Sample) -> None:
     last = _last_states(sample, posterior)
     posterior = replace(posterior, current=last[current].mean(axis=0))
 
-    draws = _shared(model, sample)
+    draws = _shared(sample)
     graph, rho = _chosen_graph(model, sample, posterior, draws)
     leaks, typical, by_site = _leaks(posterior, graph, rho, last)
     leak_keys = [Key("leak", phase, name) for phase in PHASES for name in names]
     draws |= zip(leak_keys, leaks.reshape(len(leaks), -1).T, strict=True)
-    matched = dict(zip(leak_keys, typical.ravel(), strict=True))
-    learned = {k: own for k, own in draws.items() if not isinstance(fixed.source(k), Key)}
-    mean, low, high = summarise(np.transpose([*learned.values()]))
-    mean = np.array([matched.get(key, own) for key, own in zip(learned, mean, strict=True)])
-    low, high = np.minimum(low, mean), np.maximum(high, mean)
-    # Rounded outward, since no draw is exactly 0 or 1, though the truth may be.
-    ends = zip(
-        (np.floor(low * 1e3) / 1e3).tolist(), (np.ceil(high * 1e3) / 1e3).tolist(), strict=True
-    )
-    values = dict(zip(learned, mean.tolist(), strict=True))
-    intervals = dict(zip(learned, ends, strict=True))
-    values |= {
-        Key("initial", "", n): float(p) for n, p in zip(nodes, posterior.current, strict=True)
-    }
-    model.parameters = estimate_roots(survey).updated(Parameters(values, intervals)).updated(fixed)
+    draws = {key: own for key, own in draws.items() if not isinstance(fixed.source(key), Key)}
+    initial = zip((Key("initial", variable=name) for name in nodes), posterior.current, strict=True)
+    values = dict(zip(leak_keys, typical.ravel(), strict=True)) | dict(initial)
+    model.parameters = estimate_roots(survey).updated(_estimates(draws, values)).updated(fixed)
 
     shifts = np.zeros((*last.shape, 3), np.float32)
     shifts[:, : len(names), :2] = _shift(by_site, typical[..., None]).T
@@ -62,6 +52,20 @@ def adopt(model: LabeledDBN, survey: Survey, sample: Sample) -> None:
     model.sites_ = SiteShifts(survey.sites, nodes, shifts, current, measurements)
     model.slopes_ = _slopes(posterior, survey, measurements[current].mean(axis=0))
     model.posterior_, model.site_ = posterior, None
+
+
+def _estimates(draws: dict[Key, Floats], values: dict[Key, float]) -> Parameters:
+    """Intervals for the parameters with `draws`, and their means where `values` has none."""
+    means, lows, highs = summarise(
+        np.reshape([*draws.values()], (len(draws), -1 if draws else 1)).T
+    )
+    values = {key: float(x) for key, x in (dict(zip(draws, means, strict=True)) | values).items()}
+    # Rounded outward, since no draw is exactly 0 or 1, though the truth may be.
+    intervals = {
+        key: (floor(min(low, values[key]) * 1e3) / 1e3, ceil(max(high, values[key]) * 1e3) / 1e3)
+        for key, low, high in zip(draws, lows, highs, strict=True)
+    }
+    return Parameters(values, intervals)
 
 
 def _shift(chance: Floats, usual: Floats) -> Floats:
@@ -78,16 +82,13 @@ def _last_states(sample: Sample, posterior: Posterior) -> Floats:
     return np.where(np.isnan(last), posterior.initial, last).clip(_SUREST, 1 - _SUREST)
 
 
-def _shared(model: LabeledDBN, sample: Sample) -> dict[Key, Floats]:
+def _shared(sample: Sample) -> dict[Key, Floats]:
     """[draw] by parameter, for those that do not depend on the graph."""
     problem, draws = sample.problem, {}
-    covariates, shared, detection = (
-        model.covariates,
-        sample.each("shared"),
-        sample.each("detection"),
-    )
+    covariates = problem.survey.covariates
+    shared, detection = sample.each("shared"), sample.each("detection")
     for phase, when in enumerate(PHASES):
-        for k, place in enumerate(shared_places(when, problem.survey.covariates)):
+        for k, place in enumerate(shared_places(when, covariates)):
             if k > CEILING or (k == CEILING and not covariates):
                 draws[place] = shared[:, phase, k]
     for i in np.flatnonzero(np.isnan(problem.detection.known)):
@@ -115,10 +116,11 @@ def _chosen_graph(
     keys, table = posterior.by_edge(lambda draw: draw.dynamics.rho, np.nan)
     wanted = pd.Index(keys).get_indexer(posterior.edge_key(phase, target, source, label))
     rho = np.pad(table, ((0, 0), (0, 1)), constant_values=np.nan)[:, wanted]
-    strength = sample.units[phase, target, source] / STRONG
-    rho = np.where(
-        np.isnan(rho), 1 - all_fail(sample.each("shared")[:, phase, label], strength), rho
-    )
+    # A draw without the edge borrows its rho from a neighbour that has it.
+    rho = pd.DataFrame(rho).ffill().bfill().to_numpy()
+    strength = sample.units[phase, target, source]
+    unseen = 1 - all_fail(sample.each("shared")[:, phase, label], strength / STRONG)
+    rho = np.where(np.isnan(rho), unseen, rho)
     sharing = defaultdict(list)
     for number, edge in enumerate(edges):
         sharing[edge.rho].append(number)

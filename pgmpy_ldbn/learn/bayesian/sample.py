@@ -75,10 +75,8 @@ class Sample:
         for snapshot in self.snapshots:
             labels = self.labels(snapshot)
             code, label = dyads.codes(labels)[target, source, None], labels[phase, target, source]
-            own, kinds = (
-                dyads.kind[code],
-                dyads.kind[code + (np.arange(3) - label[:, None]) * digit],
-            )
+            own = dyads.kind[code]
+            kinds = dyads.kind[code + (np.arange(3) - label[:, None]) * digit]
             weights = np.log(snapshot.frequency[kinds] - (kinds == own) * dyads.share[own])
             costs += weights[:, :1] - weights[:, 1:]
             upward = snapshot.level[source] < snapshot.level[target]

@@ -146,9 +146,9 @@ def _redraw_dyads(
     """Redraw edges two at a time, so that those which the prior ties come and go together."""
     labels, mass, frequency, dyad = graph.labels, scratch.mass, graph.frequency, graph.dyad
     kind, share, survival = rules.dyad_kind, rules.dyad_share, len(likelihood.table) // 2
-    weights, blocks = (
-        scratch.pair,
-        RECIPROCAL if rng.random() < (0.3 if likelihood.join == LOGISTIC else 0.7) else BOTH_PHASES,
+    weights = scratch.pair
+    blocks = (
+        RECIPROCAL if rng.random() < (0.3 if likelihood.join == LOGISTIC else 0.7) else BOTH_PHASES
     )
     for one in range(len(dyad)):
         for other in range(one):
@@ -157,10 +157,8 @@ def _redraw_dyads(
                 target_b, source_b = (other, one) if back_b else (one, other)
                 digit_a = BACKWARD[phase_a] if back_a else FORWARD[phase_a]
                 digit_b = BACKWARD[phase_b] if back_b else FORWARD[phase_b]
-                old_a, old_b = (
-                    labels[phase_a, target_a, source_a],
-                    labels[phase_b, target_b, source_b],
-                )
+                old_a = labels[phase_a, target_a, source_a]
+                old_b = labels[phase_b, target_b, source_b]
                 own = kind[dyad[one, other]]
                 rest, total = dyad[one, other] - old_a * digit_a - old_b * digit_b, 0.0
                 for a in range(LABELS):

@@ -169,10 +169,8 @@ def _classify(
     for i in range(count):
         row = rows[i]
         slot, offset = slots[row], np.int32(np.floor(points[row])) - leak
-        key, start = (
-            uint32((slot * 67 + (slot >> 6) * 29 + offset) & (_BUCKETS - 1)),
-            starts[row],
-        )
+        key = uint32((slot * 67 + (slot >> 6) * 29 + offset) & (_BUCKETS - 1))
+        start = starts[row]
         c = bucket[key]
         if c < size and classes[c, 0] == slot and classes[c, 1] == offset and classes[c, 2] < _FULL:
             classes[c, 2] += 1
@@ -210,10 +208,8 @@ def _fill_gains(
     for c in range(size):
         slot = int64(classes[c, 0])
         # At the cap on parents these run into other slots; such candidates are ruled out later.
-        helped, harmed = (
-            min(slot + STRIDES[1] * units, len(table) - 1),
-            min(slot + STRIDES[2] * units, len(table) - 1),
-        )
+        helped = min(slot + STRIDES[1] * units, len(table) - 1)
+        harmed = min(slot + STRIDES[2] * units, len(table) - 1)
         if not (ready[slot >> 1] and ready[helped >> 1] and ready[harmed >> 1]):
             for needed in (slot, helped, harmed):
                 compute_rows(likelihood, needed)
@@ -237,12 +233,10 @@ def _relabelled_mass(
     prior: Floats,
 ) -> float:
     """The mass if the slots in which a parent is present move by `change`."""
-    table, ready, classes, present = (
-        likelihood.table,
-        likelihood.ready,
-        scratch.classes,
-        scratch.present,
-    )
+    table = likelihood.table
+    ready = likelihood.ready
+    classes = scratch.classes
+    present = scratch.present
     for c in range(size):
         if present[c, source] and not ready[(classes[c, 0] + change) >> 1]:
             compute_rows(likelihood, classes[c, 0] + change)

@@ -54,11 +54,9 @@ def move_shared(
     for phase in range(2):
         slots = in_use[split:] if phase else in_use[:split]
         fit = _fit(likelihood, histogram, slots)
-        weakest, labels, units = (
-            np.full(3, STRONG),
-            graph.labels[phase].ravel(),
-            graph.units[phase].ravel(),
-        )
+        weakest = np.full(3, STRONG)
+        labels = graph.labels[phase].ravel()
+        units = graph.units[phase].ravel()
         for edge in range(len(labels)):
             if labels[edge] != NONE:
                 weakest[labels[edge]] = min(weakest[labels[edge]], units[edge])

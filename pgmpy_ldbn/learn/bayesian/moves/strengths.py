@@ -33,11 +33,9 @@ def move_strengths(
     for phase, target, source in np.ndindex(2, variables, variables):
         if graph.labels[phase, target, source] == NONE:
             continue
-        slots, points, old = (
-            cells.slot[target],
-            cells.point[target],
-            graph.units[phase, target, source],
-        )
+        slots = cells.slot[target]
+        points = cells.point[target]
+        old = graph.units[phase, target, source]
         new, count = WEAK + STRONG - old, 0
         change = (new - old) * STRIDES[graph.labels[phase, target, source]]
         for t in range(len(slots)):

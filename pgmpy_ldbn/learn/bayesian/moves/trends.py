@@ -31,10 +31,8 @@ def move_trends(rng: np.random.Generator, table: Floats, cells: Cells, trends: T
         for stretching in range(2):
             # Either stretch the whole trend with its scale, or shift it in blocks of any length.
             length = times if stretching else int(times ** rng.random())
-            stretch, first = (
-                rng.standard_normal() * 0.5,
-                -int(rng.random() * length) * (1 - stretching),
-            )
+            stretch = rng.standard_normal() * 0.5
+            first = -int(rng.random() * length) * (1 - stretching)
             width = 1 / math.sqrt(scale**-2 + INFORMATION * length * len(time) / times)
             for t in range(times):
                 if stretching:
@@ -77,10 +75,8 @@ def move_trends(rng: np.random.Generator, table: Floats, cells: Cells, trends: T
         for k in range(len(PERSISTENCES)):
             by_persistence[k] = _log_prior(effect, 0, times, PERSISTENCES[k], scale)
             by_persistence[k] += math.log(1 - PERSISTENCES[k] ** 2) / 2
-        trends.scale[v], trends.persistence[v] = (
-            scale,
-            PERSISTENCES[pick_by_log(rng, by_persistence)],
-        )
+        trends.scale[v] = scale
+        trends.persistence[v] = PERSISTENCES[pick_by_log(rng, by_persistence)]
 
     precision = variables + LOG_SCALE_SD**-2
     total = np.log(trends.scale).sum() + LOG_SCALE / LOG_SCALE_SD**2
