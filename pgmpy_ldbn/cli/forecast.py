@@ -59,6 +59,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> output.Outcome:
     output.check(args)
 
+    import pandas as pd
+
     from pgmpy_ldbn.cli.side_tables import as_csv
     from pgmpy_ldbn.inference.series.forecast import forecast
 
@@ -76,6 +78,9 @@ def run(args: argparse.Namespace) -> output.Outcome:
     sites = [site] if site is not None and has_sites else None
     result = forecast(model, survey, args.steps, do, covariates, sites, args.seed, given)
     text = _describe(result, site or result.sites[0])
+    if survey is not None or (model.posterior_ and model.posterior_.survey):
+        first, last = pd.Series(result.times).agg(["min", "max"]).astype(str)
+        text += f"\nStep 0 is the last survey, at time {first}{f' to {last}' * (first != last)}."
     table = result.table() if has_sites else result.pooled().table().assign(site=site or "")
     return output.Outcome(text, {args.out: as_csv(table)} if args.out else {})
 
@@ -87,7 +92,8 @@ def _survey(args: argparse.Namespace, model: LabeledDBN) -> Survey:
     except ValueError as error:  # its remedy may be an option that only `ldbn learn` has
         raise ValueError(
             f"{args.file}: {error} A forecast reads columns, values and times as learning did, "
-            "and has no options for them: change the file to match."
+            "so give the options for the file's form again, such as --covariate-file, or change "
+            "the file to match."
         ) from None
     if survey.sites != ("",) and args.at_site not in (None, *survey.sites):
         hint = name_hint(args.at_site, survey.sites)

@@ -60,7 +60,7 @@ def imposed(
         if first > last_step:
             raise ValueError(
                 f"--set begins {name!r} at step {first}, but the steps run from 0 to {last_step}. "
-                "Raise --steps."
+                "Raise --steps, or give a step and not a time."
             )
         categories = scales[name].categories if name in scales else ()
         words = [text] if text in categories else [word.strip() for word in text.split(",")]

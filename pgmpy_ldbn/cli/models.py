@@ -42,6 +42,7 @@ def load_model(path: Path, encoding: str) -> LabeledDBN:
 def read(args: argparse.Namespace) -> LabeledDBN:
     model = load_model(args.model, args.encoding)
     for name in args.covariate or ():
-        model.add_covariate(name)
+        if name not in (*model.covariates, *(scale.name for scale in model.layout.scales)):
+            model.add_covariate(name)
     model.set_parameters(**values.parameters(args.parameter)).check_model()
     return model

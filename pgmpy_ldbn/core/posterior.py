@@ -14,6 +14,7 @@ from joblib import Parallel, delayed
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.core.context.term import Rows
 from pgmpy_ldbn.core.draw import Draw
+from pgmpy_ldbn.data.parsing.names import folded
 from pgmpy_ldbn.data.survey import Survey
 
 Result = TypeVar("Result")
@@ -110,7 +111,7 @@ class Posterior:
         learned = np.full(len(table.sites), -1)
         site = self.sites[0] if len(self.sites) == 1 else site
         if table.named and (past is None or past.named):
-            learned = pd.Index(self.sites).get_indexer(table.sites)
+            learned = pd.Index(map(folded, self.sites)).get_indexer([*map(folded, table.sites)])
         elif table.sites == ("",) and site in self.sites:
             learned[0] = self.sites.index(site)
         if past is None or self.today is None:
@@ -125,14 +126,19 @@ class Posterior:
         number[learned[learned >= 0]] = np.flatnonzero(learned >= 0)
         begins = np.full(len(table.sites) + len(past.sites), table.step.max() + 1)
         np.minimum.at(begins, table.site[table.surveyed], table.step[table.surveyed])
-        past = replace(past, site=number[past.site], origin=np.full(len(past), _RECALLED))
+        nowhere = np.full(len(past), _RECALLED)
+        past = replace(past, site=number[past.site], origin=nowhere, time=table.time[0 * nowhere])
         earlier = past.take(past.step < np.minimum(begins[past.site], self.today + 1))
         whole = table.bridged(LONGEST_GAP).merged(earlier)
-        # Where the table goes straight on from the survey, its last row is a clue to the blanks.
-        goes_on = np.isin(whole.site, table.site[table.step == self.today + 1])
-        goes_on &= ~np.isin(whole.site, table.site[table.step <= self.today])
-        chosen = (whole.origin != _RECALLED) | (goes_on & (whole.step == self.today))
-        return Rows(whole, np.flatnonzero(chosen), learned, self.today)
+        # A blank row that is remembered gives its place to the memory.
+        twice = np.append((np.diff(whole.site) == 0) & (np.diff(whole.step) == 0), False)
+        recalled = (whole.origin == _RECALLED)[~twice]
+        origin = np.where(np.roll(twice, 1), np.roll(whole.origin, 1), whole.origin)
+        whole = replace(whole, origin=origin).take(~twice)
+        # The row just before the table is a clue to its blanks.
+        before = (whole.site < len(table.sites)) & (whole.step == begins[whole.site] - 1)
+        chosen = np.flatnonzero((whole.origin != _RECALLED) | before)
+        return Rows(whole, chosen, learned, self.today, recalled[chosen])
 
 
 def summarise(draws: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,7 +1,7 @@
 """A table becomes a Survey."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from pgmpy_ldbn.data.parsing.names import (
     unambiguous_name_codes,
 )
 from pgmpy_ldbn.data.parsing.numerals import refuse_doubtful_points
-from pgmpy_ldbn.data.parsing.times import count_steps, parse_times
+from pgmpy_ldbn.data.parsing.times import EACH_SURVEY, count_steps, parse_times
 from pgmpy_ldbn.data.parsing.values import holds_presences, read_states
 from pgmpy_ldbn.data.refusals import shown, where
 from pgmpy_ldbn.data.reshaping.containers import POSITIONS, Data, tidy
@@ -44,7 +44,14 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
     """Validate a table, sort it by site and time, and merge its repeat visits."""
     table = tidy(data, layout.variables)
     columns = Columns(table)
-    keys = _take_keys(columns, table.index, layout)
+    # Positions in an array or a list are no names, and no dates. A column hides them.
+    positions = set(table.attrs.get(POSITIONS, ())) - {folded(str(c)) for c in table.columns}
+    unnamed: dict[str, Any] = {
+        role: None
+        for role in positions
+        if layout.resolved and str(getattr(layout, role)) not in columns
+    }
+    keys = _take_keys(columns, table.index, replace(layout, **unnamed))
     names = (*layout.covariates, *(scale.name for scale in layout.scales))
     covariates = {name: columns.take(name, "covariate") for name in names}
     variables, others = _take_variables(columns, layout)
@@ -70,10 +77,12 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
         times = parse_times(keys.time.iloc[rows], layout.date_format, layout.decimal)
     order = np.lexsort((times.to_numpy(), site))
     rows, site = rows[order], site[order]
-    length = None if keys.time is None else layout.step
+    length = None if keys.time is None or "time" in unnamed else layout.step
+    if layout.resolved and length not in (None, EACH_SURVEY):
+        kind = "dates" if isinstance(length, str) else "numbers"
+        if (kind == "dates") != (times.dtype.kind == "M"):
+            raise ValueError(f"The model learned from times that were {kind}. Write these so too.")
     steps, step, start = count_steps(times.iloc[order], site, length)
-    # Positions in an array or a list are no names, and no dates. A column hides them.
-    positions = set(table.attrs.get(POSITIONS, ())) - {folded(str(c)) for c in table.columns}
 
     first = (np.diff(site, prepend=-1) != 0) | (np.diff(steps, prepend=-1) != 0)
     group = first.cumsum() - 1
@@ -92,7 +101,7 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
         variables=variable_names,
         covariates=read.binary,
         scales=read.scales,
-        step=layout.step if keys.time is None else step,
+        step=layout.step if keys.time is None or "time" in unnamed else step,
         # A covariate that the model later drops must not join the total of a sample.
         exclude=tuple(dict.fromkeys(layout.exclude + read.binary)),
         resolved=True,
@@ -103,6 +112,7 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
         sites,
         site[first],
         steps[first],
+        times.to_numpy()[order][first],
         states,
         read.conditions,
         origin=rows[first],

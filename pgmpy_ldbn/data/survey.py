@@ -14,7 +14,7 @@ from pgmpy_ldbn.data.limits import MAX_CELLS
 BLANK = -1
 CONTINUOUS, CATEGORICAL = "continuous", "categorical"
 _BY_VARIABLE = ("states", "misses", "sightings")
-_BY_ROW = ("site", "step", "conditions", "origin", "measurements", *_BY_VARIABLE)
+_BY_ROW = ("site", "step", "time", "conditions", "origin", "measurements", *_BY_VARIABLE)
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ class Survey:
     sites: tuple[str, ...]
     site: Ints  # [row]: position in `sites`
     step: Ints  # [row]
+    time: np.ndarray  # [row]: as the table has it, a number or a date
     states: Ints  # [row, variable]: 0, 1 or BLANK
     conditions: Ints  # [row, covariate]: 0, 1 or BLANK
     origin: Ints  # [row]: position in the user's table, or -1 for an added row

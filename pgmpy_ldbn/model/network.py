@@ -262,7 +262,7 @@ class LabeledDBN(GatedStructure):
             `site`, `variable`, `step`, the `probability` with its 95% interval (`low`, `high`),
             and the `extinction_risk`: the chance of being absent at least once from step 1 on.
             With `do` or `covariates`, also the `baseline` without them, and the `change` with
-            its interval (`change_low`, `change_high`).
+            its interval (`change_low`, `change_high`). `last_survey` is the time of step 0.
 
         Examples
         --------
@@ -272,6 +272,8 @@ class LabeledDBN(GatedStructure):
         """
         from pgmpy_ldbn.inference.series.forecast import forecast
 
+        if isinstance(data, int):
+            raise TypeError(f"The first argument is a table. Did you mean steps={data}?")
         table = None if data is None else self.read(data)
         result = forecast(self, table, steps, do, covariates, sites, seed)
         return (result.pooled() if pooled else result).table()

@@ -37,11 +37,15 @@ def check_state(node: Any, state: Any) -> float:
 def schedule(given: Mapping[Any, Any] | None, argument: str) -> list[tuple[int, str, Any]]:
     """The slice, the name and the value of each change that is imposed, the earliest first."""
     if not isinstance(given, Mapping | None):
-        raise TypeError(f"{argument} must be a dict such as {{('kelp', 0): 1}}; got {given!r}.")
+        raise TypeError(f"{argument} must be a dict such as {{'name': 1}}; got {given!r}.")
     changes = []
     for key, values in (given or {}).items():
         start, name = (0, key) if isinstance(key, str) else (slice_of(key), key[0])
         values = values if np.ndim(values) else [values]
+        if not len(values):
+            raise ValueError(
+                f"The schedule of {name!r} is empty. Give it a value, or leave it out."
+            )
         changes += [(t, name, value) for t, value in enumerate(values, start)]
     return sorted(changes, key=lambda change: change[0])
 

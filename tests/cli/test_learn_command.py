@@ -108,7 +108,7 @@ def test_other_methods_print_no_probabilities(ldbn, papers_survey, method):
     assert "1.00" not in ldbn(f"{LEARN} --method {method} --out out")
     assert "probability" in pd.read_csv("out/edges.csv")
     if method == "published":
-        assert "phase\n" in LabeledDBN.load("out/model.json").summary()
+        assert "phase     effect\n" in LabeledDBN.load("out/model.json").summary()
 
 
 def test_the_variables_and_row_order_are_told(ldbn):

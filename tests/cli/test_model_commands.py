@@ -100,6 +100,7 @@ def test_a_learned_model_forecasts_from_its_own_survey(ldbn, learned):
     assert "95% at step 2" in ldbn("forecast learned.json --steps 2 --set otter=0 --out f.csv")
     expected = learned.forecast(steps=2, do={"otter": 0}, pooled=True).drop(columns="site")
     pd.testing.assert_frame_equal(pd.read_csv("f.csv").drop(columns="site"), expected, atol=1e-4)
+    assert "at time 39." in ldbn("forecast learned.json --steps 1 --covariate protected")
 
 
 def test_set_takes_every_kind_of_covariate(ldbn, warming):

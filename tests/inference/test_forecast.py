@@ -116,13 +116,16 @@ def test_the_cpds_give_what_the_draws_do(trend):
     )
 
 
-def test_doubt_grows_with_the_years():
+def test_intervals_hold_the_doubt_about_years_to_come():
     rng = np.random.default_rng(0)
     years = rng.normal(0, 1, 60)
     model = learn(frame_of(run_logistic(rng, (40, 4), 40, lambda t: years[t + 10])))
     ahead = model.forecast(steps=3, pooled=True).query("step == 3")
-    # One year in twenty lies beyond two standard deviations, whatever the model's precision.
-    assert (ahead.low < 0.25).all() and (ahead.high > 0.75).all()
+    chances = np.full(4000, 0.5)
+    for year in rng.normal(0, years[10:50].std(), (3, 4000)):
+        chances = chances * expit(year + 1) + (1 - chances) * expit(year - 1)
+    inside = (ahead.low.to_numpy() < chances[:, None]) & (chances[:, None] < ahead.high.to_numpy())
+    assert 0.9 < inside.mean() < 0.99
 
 
 def test_naming_the_only_site_changes_nothing():
@@ -189,6 +192,46 @@ def test_covariates_act_first_as_last_seen_and_then_go_on_as_they_have(warming):
     assert by_step(forecast.query("site % 3 == 0")).d[3] == pytest.approx(expit(2), abs=0.06)
     cooled = model.forecast(hot, 2, covariates={"heat": [15, 12]})
     assert by_step(cooled).a[1:].to_numpy() == pytest.approx([0.5, expit(-1)], abs=0.06)
+
+
+def test_local_weather_averages_out_over_sites_even_after_an_edit(warming):
+    data, model = warming
+    for each in (model, model.copy().set_parameters(ceiling=1.0)):
+        a = each.forecast(data, 4, pooled=True).query("variable == 'a' and step > 1")
+        # A site's chance has a standard deviation of 0.21, and so the mean of 20 has one of 0.047.
+        assert a.probability.to_numpy() == pytest.approx(0.5, abs=0.04)
+        assert (a.high - a.low).between(0.12, 0.35).all()
+    exact = LabeledDBNInference(each).forecast(2).to_numpy()
+    assert by_step(each.forecast(steps=2)).to_numpy() == pytest.approx(exact, abs=0.005)
+
+
+def test_a_blank_in_the_first_row_is_judged_from_the_survey(learned, survey):
+    data = survey[survey.site == 0].astype({"urchin": float})
+    data.loc[39, "urchin"] = np.nan
+    whole = learned.forecast(data, 2)
+    assert learned.forecast(data.tail(1), 2).probability.to_numpy() == pytest.approx(
+        whole.probability
+    )
+    assert set(whole.last_survey) == {39}
+
+
+def test_tables_in_other_forms_than_the_learned_one():
+    states = run_logistic(np.random.default_rng(0), (4, 2), 12, lambda t: 0)
+    data = frame_of(states).rename(columns={"site": "reef", "time": "date"})
+    dated = data.assign(date=pd.to_datetime(2000 + data.date, format="%Y"))
+    model = learn(dated, site="reef", time="date")
+    assert set(model.forecast(steps=1).last_survey) == {pd.Timestamp("2011")}
+    assert model.predict_proba(dated.assign(reef=dated.reef.str.upper())).equals(
+        model.predict_proba(dated)
+    )
+    assert len(model.forecast(states, 1)) == 4 * 2 * 2
+    with pytest.raises(ValueError, match="times that were dates"):
+        model.forecast(data, 1)
+
+
+def test_a_forecast_too_large_is_refused():
+    with pytest.raises(ValueError, match="the limit is 2,000,000"):
+        chain_web().forecast(survey_of(chain_web(), 1000, 1), 1000)
 
 
 def test_history_goes_on_as_if_the_simulated_states_had_been_seen(learned, survey):
@@ -258,7 +301,9 @@ def test_huge_times_and_covariates(tmp_path, survey):
     ("options", "message"),
     [
         ({"steps": 0}, "steps must be a whole number"),
-        ({"steps": 10**7}, "the limit is"),
+        ({"steps": 2030}, "counts from the last survey"),
+        ({"do": {"a": []}}, "is empty"),
+        ({"sites": []}, "at least one site"),
         ({"do": {"e": 1}}, "'e' is not"),
         ({"do": {"a": 2}}, "must be 0 or 1"),
         ({"do": {"heat": 1}}, "Use covariates="),

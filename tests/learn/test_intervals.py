@@ -24,7 +24,7 @@ def test_95_percent_intervals_cover_90_percent(blank, detection):
     parameters, effects, changes, widths = [], [], [], []
     for seed in range(25):
         data, names = survey_of(truth, 12, 30, seed), truth.variables
-        luck = np.random.default_rng(seed).random(data[names].shape)
+        luck = np.random.default_rng([seed, 1]).random(data[names].shape)
         data[names] = (data[names] * (luck < detection)).mask(luck < blank)
         model = LabeledDBNEstimator(data, detection=detection).estimate(
             expert_knowledge=known, phases="survival", response="gate", show_progress=False
@@ -40,7 +40,8 @@ def test_95_percent_intervals_cover_90_percent(blank, detection):
         changes += covers(ours, true.change, "change_")
         widths += list(edges.effect_high - edges.effect_low)
     assert min(map(np.mean, (parameters, effects, changes))) >= 0.9
-    assert np.median(widths) < (0.25 if (blank, detection) == (0, 1) else 0.6)
+    # Some 170 transitions in survival give an effect a standard error of about 0.07.
+    assert np.median(widths) < (0.3 if (blank, detection) == (0, 1) else 0.6)
 
 
 def test_a_long_survey_gives_leaks_finer_than_the_samplers_grid():

@@ -297,7 +297,7 @@ def test_without_data_the_trends_follow_their_prior():
     chain = start_chain(survey_of(chain_web(), 2, 6))
     own, flat = chain.factors.trends, np.zeros_like(chain.likelihood.table)
     steps, scales, kept = [], [], []
-    for _ in range(40_000):
+    for _ in range(200_000):
         trends.move_trends(chain.rng, flat, chain.cells, own)
         steps.append((own.effect[:, 3] - own.persistence * own.effect[:, 2]) / own.scale)
         scales.append(np.log(own.scale))

@@ -80,7 +80,7 @@ def test_a_file_of_version_1_gives_the_answers_that_it_gave(path, resaved):
     assert "heat" in model.summary()
     edges = model.labeled_edges()
     assert ((edges.effect > 0.1) == (edges.label == "+")).all()
-    assert len(model.forecast(data, 2)) == 2 * 4 * 3
+    assert (len(model.forecast(data, 2)), len(model.forecast(steps=2))) == (2 * 4 * 3, 4 * 3)
 
 
 @pytest.mark.parametrize(

@@ -180,14 +180,14 @@ def test_a_forecasts_band_for_sites_is_binomial(ax):
 
 
 def test_a_forecast_follows_the_series_that_was_observed(ax, learned, survey):
-    forecast = learned.forecast(survey, 3, do={"otter": 0}, sites=[0, 1])
+    forecast = learned.forecast(survey[survey.time < 38], 3, do={"otter": 0}, sites=[0, 1])
     plot_forecast(forecast, survey, learned, variables=["urchin"], past=5, ax=ax)
     found, what_if, baseline = (
         next(line for line in ax.lines if line.get_label() == label)
         for label in ("found", "what if", "baseline")
     )
-    shares = survey.query("site < 2").groupby("time").urchin.mean()[-6:]
-    assert list(found.get_xdata()) == list(range(-5, 1))
+    shares = survey.query("site < 2").groupby("time").urchin.mean()[-8:]
+    assert list(found.get_xdata()) == list(range(-5, 3))
     assert lane(ax, found.get_ydata()) == pytest.approx(shares.to_numpy())
     means = forecast.query("variable == 'urchin'").groupby("step").mean(numeric_only=True)
     assert lane(ax, what_if.get_ydata()) == pytest.approx(means.probability.to_numpy())

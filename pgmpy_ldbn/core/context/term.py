@@ -31,6 +31,7 @@ class Rows:
     chosen: Ints  # [row]: position in `whole`
     learned_site: Ints  # [site]: position among the learned sites, or -1 for a new one
     today: int | None = None  # the step at which the learned survey ends, if it is remembered
+    recalled: Bools | bool = False  # [row]: whether it is remembered, and not from the table
     _shared: dict[Any, Any] = field(default_factory=dict, init=False)
     _lock: RLock = field(default_factory=RLock, init=False)
 

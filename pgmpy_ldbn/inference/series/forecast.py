@@ -22,20 +22,24 @@ from pgmpy_ldbn.inference.series.plans import Plan, read_plan
 from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.parameters import check_count
 
+MAX_STEPS = 1_000
 MAX_ROWS = 2_000_000  # of the table; each takes about 2 kB until the draws are summarised
 # Paths of each site, over all draws. Between these bounds, a step simulates so many states.
-_FEWEST_PATHS, _MOST_PATHS, _STATES = 1_280, 40_000, 2_000_000
+_FEWEST_PATHS, _MOST_PATHS, _STATES = 1_280, 40_000, 1_000_000
+_RUNS_OF_YEARS = 80
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
     sites: list[Any]
+    times: np.ndarray  # [site]: of its last survey
     variables: list[str]
     draws: Floats  # [draw, plan, (presence, extinction risk), step, site, variable]
 
     def pooled(self) -> Forecast:
         """The mean over the sites, as one site without a name."""
-        return replace(self, sites=[""], draws=self.draws.mean(axis=4, keepdims=True))
+        times, draws = self.times.max(keepdims=True), self.draws.mean(axis=4, keepdims=True)
+        return replace(self, sites=[""], times=times, draws=draws)
 
     def risk_where_present(self) -> Floats:
         """[variable]: the last step's extinction risk, over the sites that probably have it now."""
@@ -56,7 +60,8 @@ class Forecast:
         axes = {"site": self.sites, "variable": self.variables, "step": range(len(risk[0]))}
         index = pd.MultiIndex.from_product(axes.values(), names=list(axes))
         flat = {name: values.transpose(1, 2, 0).ravel() for name, values in columns.items()}
-        return pd.DataFrame(flat, index, dtype=float).reset_index()
+        table = pd.DataFrame(flat, index, dtype=float).reset_index()
+        return table.assign(last_survey=self.times.repeat(len(table) // len(self.sites)))
 
 
 def forecast(
@@ -70,7 +75,8 @@ def forecast(
     given: Mapping[str, int] | None = None,
 ) -> Forecast:
     """See `LabeledDBN.forecast`. States that are `given` replace those of step 0 in both arms."""
-    check_count(steps, "steps", 1)
+    if check_count(steps, "steps", 1) > MAX_STEPS:
+        raise ValueError(f"steps counts from the last survey, up to {MAX_STEPS:,}; got {steps}.")
     seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
     posterior = model.as_posterior()
     if table is None and posterior.survey is not None:
@@ -80,6 +86,8 @@ def forecast(
     elif table is None:  # nothing is remembered: one site, from the chances of slice 0
         posterior = model.as_posterior(sampled=False)
         table = blank_survey(model.table_layout())
+        if model.slopes_ is not None:
+            table = replace(table, measurements=model.slopes_.centre[None].copy())
         rows = posterior.rows(table)
     else:
         end = np.full(len(table.sites), -1)
@@ -88,6 +96,8 @@ def forecast(
             raise ValueError("The table has no observations: every row is blank.")
         rows = posterior.rows(table.take(table.step <= end[table.site]), model.site_)
 
+    if len(posterior.draws) == 1 and table.measures:  # one draw must still meet much weather
+        posterior = replace(posterior, chains=(posterior.chains[0] * _RUNS_OF_YEARS,))
     series = Series(posterior, rows)
     last = series.survey.last_surveys if table.surveyed.any() else np.zeros(1, np.int64)
     names = [table.sites[site] for site in series.survey.site[last]]
@@ -95,7 +105,9 @@ def forecast(
         wanted = [
             normalised(cell_text(site)) for site in ([sites] if np.isscalar(sites) else sites)
         ]
-        for name in [name for name in wanted or [""] if name not in names][:1]:
+        if not wanted:
+            raise ValueError("Name at least one site, or leave sites= out for all of them.")
+        for name in set(wanted) - set(names):
             raise ValueError(f"The survey has no site {name!r}. {name_hint(name, names)}")
         last = last[np.isin(names, wanted)]
     if (size := len(last) * len(model.variables) * (steps + 1)) > MAX_ROWS:
@@ -115,4 +127,4 @@ def forecast(
     order = pd.Index(posterior.variables).get_indexer(model.variables)
     draws = np.stack([draw[..., order] for draw in posterior.each(work)])
     labels = [table.site_labels[site] for site in series.survey.site[last]]
-    return Forecast(labels, model.variables, draws)
+    return Forecast(labels, series.survey.time[last], model.variables, draws)

@@ -34,7 +34,9 @@ def chances(series: Series) -> Floats:
 def log_likelihood(series: Series) -> float:
     """Of every observation after a site's first survey, each given those before it."""
     survey = series.survey
-    rows = np.flatnonzero(leads_on(survey, survey.surveyed & (survey.origin >= 0))) + 1
+    rows = (
+        np.flatnonzero(leads_on(survey, survey.surveyed & np.logical_not(series.rows.recalled))) + 1
+    )
     chance, detection = _filtered(series, "expected")[rows], series.posterior.detection
     absent, present = np.exp(
         log_likelihoods(detection, survey.sightings[rows], survey.misses[rows])

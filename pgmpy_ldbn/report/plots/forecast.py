@@ -74,6 +74,8 @@ def plot_forecast(
     if n_sites is not None:
         check_count(n_sites, "n_sites", 1)
     curves = [c for title, own in scenarios.items() for c in _curves(title, own, names, n_sites)]
+    if isinstance(data, LabeledDBN):
+        data, model = None, data
     if data is None and model is not None and model.posterior_ is not None:
         data = model.posterior_.survey
     observed = None if data is None else _observed(as_survey(data, model), first, names)
@@ -125,17 +127,22 @@ def _frames(forecast: Forecast) -> list[pd.DataFrame]:
 
 def _by_site(frame: pd.DataFrame) -> bool:
     """Whether it is from `LabeledDBN.forecast`."""
-    return {"site", "variable", "step", "probability", "low", "high"} <= set(frame.columns)
+    return {"site", "variable", "step", "probability", "last_survey"} <= set(frame.columns)
 
 
 def _observed(survey: Survey, forecast: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """The share of the forecast's sites with each variable, by steps since their last survey."""
+    """The share of the forecast's sites with each variable, by steps from the forecast's start."""
     survey = survey.select(tuple(chosen(names, survey.variables))).without_blank_rows()
-    age = survey.step - survey.step[survey.last_surveys][survey.site]
-    sites = set(row_names(forecast["site"])) - {""} if _by_site(forecast) else set()
-    shown = np.isin(survey.sites, chosen(sites or None, survey.sites, "site"))[survey.site] & (
-        age <= 0
-    )
+    last = np.full(len(survey.sites), survey.time.max())
+    sites, steps = survey.sites, 0
+    if _by_site(forecast):
+        starts = forecast.groupby(row_names(forecast["site"]))["last_survey"].max()
+        sites = sites if "" in starts else (*chosen(starts.index, sites, "site"),)
+        last[:] = starts[""] if "" in starts else starts.reindex(survey.sites).fillna(last[0])
+        steps = forecast["step"].max()
+    begun = pd.Series(survey.step).where(survey.surveyed & (survey.time <= last[survey.site]))
+    age = survey.step - begun.groupby(survey.site).transform("max")
+    shown = np.isin(survey.sites, sites)[survey.site] & (age <= steps)
     return (
         pd.DataFrame(survey.states).mask(survey.states == BLANK)[shown].groupby(age[shown]).mean()
     )
@@ -151,7 +158,9 @@ def _curves(
         values = _summary(frames, names, n_sites)
         return [_Curve(title, frames[0].index, values, band * bool(n_sites or frames[1:]))]
     table = pd.concat(frames)
-    means = table.drop(columns="site").groupby(["step", "variable"]).mean().unstack()
+    means = (
+        table.drop(columns=["site", "last_survey"]).groupby(["step", "variable"]).mean().unstack()
+    )
     values = np.array([_summary([means[end]], names)[0] for end in ("probability", "low", "high")])
     band = "95% interval" + " of a typical site" * (table["site"].nunique() > 1)
     band *= bool((values[1] < values[2]).any())
