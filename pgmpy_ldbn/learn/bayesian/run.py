@@ -17,6 +17,7 @@ from pgmpy_ldbn.learn.bayesian.sample import Sample
 
 CHAINS = 2
 WARM_UP = (15, 15, 30, 60)  # sweeps; the later stages run only while the response is in doubt
+CLOSE_CALL = 240  # more sweeps, since shorter runs leave a lead uncertain by about 1
 FIRST_STAGE = 20  # sweeps; each stage is twice the one before, and the last two make the answer
 FEWEST_SWEEPS = 3 * FIRST_STAGE
 USUAL_LIMIT = (140, 1260)  # by default MAX_WORK sets the limit on sweeps, within this range
@@ -74,7 +75,9 @@ def run_chains(
         return stages
 
     lead = None  # of the logistic response over the gate, in standard errors
-    for number, sweeps in enumerate(WARM_UP):
+    for number, sweeps in enumerate((*WARM_UP, CLOSE_CALL)):
+        if number == len(WARM_UP) and abs((lead or 0) - NEEDED_LEAD) >= NEEDED_LEAD:
+            break
         progress.total += sweeps
         first, second = run(sweeps, judged=join is None and number > 0, kept=False)
         for chain in chains:
