@@ -45,6 +45,11 @@ def compilable(function: Function) -> Function:
     return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
 
 
+def inlined(function: Function) -> Function:
+    """`compilable`, for a small function whose many arrays would cost more to pass than to use."""
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+
+
 class _Announcer(event.Listener):
     """Explains the pause, once, when a kernel is not found in the cache.
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints, uint32
-from pgmpy_ldbn._compile import compilable, compiled
+from pgmpy_ldbn._compile import compilable, compiled, inlined
 from pgmpy_ldbn.core.gate import Gate, Response, add_parent, gate, shift_leak
 
 NO_CONTEXT = np.ones((2, 0, 0), np.float32)
@@ -64,7 +64,7 @@ class Dynamics(NamedTuple):
         return np.repeat(np.arange(self.leak.size), np.diff(self.first_edge))
 
 
-@compilable
+@inlined
 def gate_inputs(
     dynamics: Dynamics, now: Floats | Ints, node: int, phase: int
 ) -> tuple[float, float, float, float]:
@@ -95,7 +95,7 @@ def gate_inputs(
     return no_help, no_harm, scale, shift
 
 
-@compilable
+@inlined
 def phase_chance(
     dynamics: Dynamics, now: Floats | Ints, node: int, phase: int, context: Floats, row: int
 ) -> float:
@@ -112,7 +112,7 @@ def phase_chance(
     return gate(dynamics.response[0], leak, no_help, no_harm, multiplier)
 
 
-@compilable
+@inlined
 def node_chance(
     dynamics: Dynamics, now: Floats | Ints, node: int, context: Floats, row: int
 ) -> float:
@@ -153,21 +153,34 @@ def edge_effects(dynamics: Dynamics, now: Floats, context: Floats) -> Floats:
     """
     effects = np.zeros(len(dynamics.source))
     for node, phase in np.ndindex(dynamics.leak.shape):
-        first = 2 * node + phase
-        for edge in range(dynamics.first_edge[first], dynamics.first_edge[first + 1]):
-            source, total = dynamics.source[edge], 0.0
-            for row in range(len(now)):
-                states = now[row]
-                # The first row stands in for a phase that none is in.
-                weight = (states[node] if phase else 1 - states[node]) + 1e-9 * (row == 0)
-                seen, total = states[source], total + weight
-                for state in range(2 if weight else 0):
-                    states[source] = state
-                    chance = phase_chance(dynamics, states, node, phase, context, row)
-                    effects[edge] += weight * (2 * state - 1) * chance
-                states[source] = seen
-            effects[edge] /= total
+        _add_effects(dynamics, now, context, node, phase, effects)
     return effects
+
+
+@compilable
+def _add_effects(
+    dynamics: Dynamics, now: Floats, context: Floats, node: int, phase: int, effects: Floats
+) -> None:
+    edges = range(dynamics.first_edge[2 * node + phase], dynamics.first_edge[2 * node + phase + 1])
+    total = 0.0
+    for row in range(len(now) if len(edges) else 0):
+        states = now[row]
+        # The first row stands in for a phase that none is in.
+        weight = (states[node] if phase else 1 - states[node]) + 1e-9 * (row == 0)
+        if not weight:
+            continue
+        total, as_seen = total + weight, phase_chance(dynamics, states, node, phase, context, row)
+        for edge in edges:
+            source = uint32(dynamics.source[edge])
+            seen = states[source]
+            for state in range(2):
+                states[source], chance = state, as_seen
+                if state != seen:
+                    chance = phase_chance(dynamics, states, node, phase, context, row)
+                effects[edge] += weight * (2 * state - 1) * chance
+            states[source] = seen
+    for edge in edges:
+        effects[edge] /= total
 
 
 @compiled
@@ -184,7 +197,7 @@ def tabulate(dynamics: Dynamics, node: int, parents: Ints, others: Ints) -> Floa
     return table
 
 
-@compilable
+@inlined
 def cell_chance(dynamics: Dynamics, forced: Floats, path: Ints, t: int, node: int) -> float:
     """P(present) for one cell of `path[slice, node]`, given the slice before it.
 

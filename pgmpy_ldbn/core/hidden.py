@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
-from pgmpy_ldbn._compile import compilable, compiled
+from pgmpy_ldbn._compile import compilable, compiled, inlined
 from pgmpy_ldbn.core.dynamics import Dynamics, phase_chance
 
 # Stands for log 0 in a known state, so that a path which contradicts it can find a way out.
@@ -53,7 +53,7 @@ def readers(dynamics: Dynamics) -> tuple[Ints, Ints]:
     return reading, first
 
 
-@compilable
+@inlined
 def _pull(
     dynamics: Dynamics,
     context: Floats,
@@ -101,8 +101,34 @@ def redraw(
 
     Evidence is raised to the power `weight`. The chances are added to `tally`, if it has rows.
     """
-    reading, first_reader = readers(dynamics)
-    ahead = np.empty((len(path), 2))  # P(present | the state before, and the other nodes)
+    _redraw(
+        rng,
+        dynamics,
+        context,
+        hidden,
+        path,
+        tally,
+        weight,
+        greedy,
+        *readers(dynamics),
+        np.empty((len(path), 2)),
+    )
+
+
+@compilable
+def _redraw(
+    rng: np.random.Generator,
+    dynamics: Dynamics,
+    context: Floats,
+    hidden: Hidden,
+    path: Ints,
+    tally: Floats,
+    weight: float,
+    greedy: bool,
+    reading: Ints,
+    first_reader: Ints,
+    ahead: Floats,  # [row, state before]: P(present | that, and the other nodes)
+) -> None:
     for run in range(len(hidden.runs)):
         node, first, last = hidden.runs[run, 0], hidden.runs[run, 1], hidden.runs[run, 2]
         gates, future = reading[first_reader[node] : first_reader[node + 1]], 0.0

@@ -49,7 +49,7 @@ from pgmpy_ldbn.learn.bayesian.state import (
 )
 
 LEAST_RHO, LEAST_LOGISTIC_RHO = 0.15, 0.25
-EFFECT_ROWS = 1_000  # transitions that an effect is the mean of; its error is then below 0.01
+EFFECT_ROWS = 400  # transitions that one draw's effect is the mean of, with an error of about 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,9 +214,10 @@ class Chain:
     def snapshot(self, points: Floats) -> Snapshot:
         problem, graph, factors, cells = self.problem, self.graph, self.factors, self.cells
         dynamics = graph_dynamics(self.likelihood, cells, graph)
-        rows = np.random.default_rng(0).permutation(cells.starts)[:EFFECT_ROWS]
+        rng = self.rng.spawn(1)[0]  # so that taking a snapshot does not change the chain
+        rows = np.sort(rng.choice(cells.starts, min(EFFECT_ROWS, len(cells.starts)), replace=False))
         context = grid_context(self.likelihood, cells, points).take(rows, axis=2)
-        offsets = off_grid(self.rng.spawn(1)[0], self.likelihood.table, cells) / POINTS_PER_LOGIT
+        offsets = off_grid(rng, self.likelihood.table, cells) / POINTS_PER_LOGIT
         offsets *= problem.graph_rules.fixed_leak < 0
         sites, years = np.split(factors.scores, [problem.site_factors])
         return Snapshot(
