@@ -54,7 +54,7 @@ def adopt(model: LabeledDBN, survey: Survey, sample: Sample) -> None:
     model.posterior_, model.site_ = posterior, None
 
 
-def _estimates(draws: dict[Key, Floats], values: dict[Key, float]) -> Parameters:
+def _estimates(draws: dict[Key, Floats], values: dict[Key, Any]) -> Parameters:
     """Intervals for the parameters with `draws`, and their means where `values` has none."""
     means, lows, highs = summarise(
         np.reshape([*draws.values()], (len(draws), -1 if draws else 1)).T

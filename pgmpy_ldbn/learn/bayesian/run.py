@@ -76,8 +76,6 @@ def run_chains(
 
     lead = None  # of the logistic response over the gate, in standard errors
     for number, sweeps in enumerate((*WARM_UP, CLOSE_CALL)):
-        if number == len(WARM_UP) and abs((lead or 0) - NEEDED_LEAD) >= NEEDED_LEAD:
-            break
         progress.total += sweeps
         first, second = run(sweeps, judged=join is None and number > 0, kept=False)
         for chain in chains:
@@ -87,6 +85,9 @@ def run_chains(
         if number and (
             lead is None or abs(lead) > CLEAR_LEAD or 4 * sweeps * problem.size > MAX_WORK
         ):
+            break
+        close = 0 < (lead or 0) < 2 * NEEDED_LEAD and 2 * CLOSE_CALL * problem.size <= MAX_WORK
+        if sweeps == WARM_UP[-1] and not close:
             break
     if lead is not None:
         winner = chains[int(lead > NEEDED_LEAD)]
