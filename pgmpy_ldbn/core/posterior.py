@@ -15,7 +15,7 @@ from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.core.context.term import Rows
 from pgmpy_ldbn.core.draw import Draw
 from pgmpy_ldbn.data.parsing.names import folded
-from pgmpy_ldbn.data.survey import Survey
+from pgmpy_ldbn.data.survey import BLANK, Survey
 
 Result = TypeVar("Result")
 
@@ -25,6 +25,7 @@ MAX_ERROR, MAX_DISAGREEMENT, AGREEING_SHARE = 0.025, 0.2, 0.98
 # Skipped steps that are filled in: over a year of days. After more, a series starts afresh.
 LONGEST_GAP = 400
 _RECALLED = -2  # the origin of a row that comes from the learned survey
+_TELLING = 100  # records; so many do not agree by chance
 CURRENT = 3  # steps: a site that was not surveyed in the last so many no longer speaks for today
 
 
@@ -105,7 +106,7 @@ class Posterior:
     def rows(self, table: Survey, site: str | None = None) -> Rows:
         """A table on the learned survey's clock, with its gaps filled and its history recalled.
 
-        A series without a name is that of `site`. A table without dates begins today.
+        A series without a name is that of `site`. A new table without dates begins today.
         """
         table, past = table.select(self.variables), self.survey
         learned = np.full(len(table.sites), -1)
@@ -118,8 +119,12 @@ class Posterior:
             whole = table.bridged(LONGEST_GAP)
             return Rows(whole, np.arange(len(whole)), learned)
 
-        dated = table.start is not None and past.start is not None
-        offset = round(table.start - past.start) if dated else self.today  # type: ignore[operator]
+        if table.start is not None and past.start is not None:
+            offset = round(table.start - past.start)
+        elif _same_records(table, past):
+            offset, learned = 0, pd.Index(past.sites).get_indexer(table.sites)
+        else:
+            offset = self.today
         table = replace(table, step=table.step + np.clip(offset, -(2**60), 2**60))
         # The learned sites that the table lacks are numbered after its own.
         number = len(table.sites) + np.arange(len(past.sites))
@@ -139,6 +144,16 @@ class Posterior:
         before = (whole.site < len(table.sites)) & (whole.step == begins[whole.site] - 1)
         chosen = np.flatnonzero((whole.origin != _RECALLED) | before)
         return Rows(whole, chosen, learned, self.today, recalled[chosen])
+
+
+def _same_records(table: Survey, past: Survey) -> bool:
+    """Whether a table without dates is the learned survey again: all of it, part, or more."""
+    site = pd.Index(past.sites).get_indexer(table.sites)[table.site]
+    places = pd.MultiIndex.from_arrays([past.site, past.step])
+    row = places.get_indexer(pd.MultiIndex.from_arrays([site, table.step]))
+    ours, theirs = table.states[row >= 0], past.states[row[row >= 0]]
+    both = (ours != BLANK) & (theirs != BLANK)
+    return bool(both.sum() >= _TELLING and (ours == theirs)[both].all() and ours[both].any())
 
 
 def summarise(draws: Floats) -> tuple[Floats, Floats, Floats]:

@@ -108,6 +108,14 @@ def test_the_newest_rows_alone_continue_the_survey(trend):
     assert alone.probability.to_numpy() == pytest.approx(whole.probability, abs=1e-6)
 
 
+def test_a_survey_without_times_is_recognised_by_its_records(trend):
+    data, dated = trend
+    model = learn(data.drop(columns="time"))
+    found, expected = model.forecast(data.drop(columns="time"), 2), dated.forecast(data, 2)
+    assert found.probability.to_numpy() == pytest.approx(expected.probability, abs=1e-6)
+    assert model.predict_proba(data.tail(1).drop(columns="time")).v0.item() > 0.6
+
+
 def test_the_cpds_give_what_the_draws_do(trend):
     data, model = trend
     ahead = model.predict_proba(data)[data.time == 29].mean()

@@ -120,3 +120,12 @@ def test_a_failed_save_leaves_the_old_file(path, monkeypatch):
         random_model(0).save(path)
     assert LabeledDBN.load(path) == chain_web()
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_file_of_version_2_opens_whole():
+    model, expected = LabeledDBN.load(SAVED / "v2.json"), pd.read_csv(SAVED / "v2_forecasts.csv")
+    forecasts = model.predict_proba(SAVED / "v1_survey.csv")
+    assert forecasts.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-5)
+    assert model.labeled_edges().effect_low.notna().all()
+    assert set(model.forecast(steps=1).last_survey) == {2008}
+    assert model.at_site("0") != model
