@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="model.json, or a table of edges")
     add = parser.add_argument_group("the model").add_argument
-    add("--at-site", metavar="NAME", help="a surveyed site, in place of the typical one")
+    add("--at-site", metavar="NAME", help="a surveyed site, in place of all of them")
     add("--parameter", **values.PARAMETER, help="set or replace a parameter; may be repeated")
     add("--covariate", action="append", metavar="NAME", help="add a binary one; may be repeated")
     add("--seed", type=values.at_least(0), default=0, metavar="N", help="default: 0")

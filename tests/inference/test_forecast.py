@@ -226,7 +226,7 @@ def test_a_blank_in_the_first_row_is_judged_from_the_survey(learned, survey):
 def test_tables_in_other_forms_than_the_learned_one():
     states = run_logistic(np.random.default_rng(0), (4, 2), 12, lambda t: 0)
     data = frame_of(states).rename(columns={"site": "reef", "time": "date"})
-    dated = data.assign(date=pd.to_datetime(2000 + data.date, format="%Y"))
+    dated = data.assign(date=pd.to_datetime((2000 + data.date).astype(str)))
     model = learn(dated, site="reef", time="date")
     assert set(model.forecast(steps=1).last_survey) == {pd.Timestamp("2011")}
     assert model.predict_proba(dated.assign(reef=dated.reef.str.upper())).equals(
