@@ -99,8 +99,7 @@ class Posterior:
     def own_rows(self) -> Rows:
         """The learned survey's."""
         assert self.survey is not None
-        ends = self.survey.step[self.survey.last_surveys]
-        whole = self.survey.take(self.survey.step <= ends[self.survey.site]).bridged(LONGEST_GAP)
+        whole = self.survey.until_last_surveys().bridged(LONGEST_GAP)
         return Rows(whole, np.arange(len(whole)), np.arange(len(self.sites)), self.today)
 
     def rows(self, table: Survey, site: str | None = None) -> Rows:

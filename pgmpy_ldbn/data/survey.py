@@ -125,6 +125,12 @@ class Survey:
         before, after = self.conditions[rows], self.conditions[rows + 1]
         return np.column_stack([share_present(np.where(before == s, after, BLANK)) for s in (0, 1)])
 
+    def until_last_surveys(self) -> Survey:
+        """Without the rows after each site's last survey."""
+        end = np.full(len(self.sites), -1)
+        end[self.site[self.last_surveys]] = self.step[self.last_surveys]
+        return self.take(self.step <= end[self.site])
+
     def merged(self, other: Survey) -> Survey:
         """With the rows of a survey whose sites and steps are numbered alike."""
         rows: dict[str, Any] = {

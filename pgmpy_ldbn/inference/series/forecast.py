@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn._arrays import Bools, Floats
 from pgmpy_ldbn.core.posterior import summarise
 from pgmpy_ldbn.data.frames import blank_survey
 from pgmpy_ldbn.data.hints import name_hint
@@ -45,9 +45,7 @@ class Forecast:
         """[variable]: the last step's extinction risk, over the sites that probably have it now."""
         presence, risk = self.draws[:, -1].mean(axis=0)
         present = presence[0] >= 0.5
-        return (risk[-1] * present).sum(axis=0) / np.where(
-            present.any(axis=0), present.sum(axis=0), np.nan
-        )
+        return pd.DataFrame(risk[-1]).where(present).mean().to_numpy()
 
     def table(self) -> pd.DataFrame:
         """Of the last plan, and of how it differs from the first."""
@@ -78,38 +76,13 @@ def forecast(
     if check_count(steps, "steps", 1) > MAX_STEPS:
         raise ValueError(f"steps counts from the last survey, up to {MAX_STEPS:,}; got {steps}.")
     seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
-    posterior = model.as_posterior()
-    if table is None and posterior.survey is not None:
-        table = posterior.survey
-        usual = [model.site_] if model.site_ else np.take(table.sites, posterior.current_sites())
-        rows, sites = posterior.own_rows(), usual if sites is None else sites
-    elif table is None:  # nothing is remembered: one site, from the chances of slice 0
-        posterior = model.as_posterior(sampled=False)
-        table = blank_survey(model.table_layout())
-        if model.slopes_ is not None:
-            table = replace(table, measurements=model.slopes_.centre[None].copy())
-        rows = posterior.rows(table)
-    else:
-        end = np.full(len(table.sites), -1)
-        end[table.site[table.last_surveys]] = table.step[table.last_surveys]
-        if end.max() < 0:
-            raise ValueError("The table has no observations: every row is blank.")
-        rows = posterior.rows(table.take(table.step <= end[table.site]), model.site_)
-
-    if len(posterior.draws) == 1 and table.measures:  # one draw must still meet much weather
-        posterior = replace(posterior, chains=(posterior.chains[0] * _RUNS_OF_YEARS,))
-    series = Series(posterior, rows)
+    table, series = _starting_point(model, table)
+    posterior = series.posterior
     last = series.survey.last_surveys if table.surveyed.any() else np.zeros(1, np.int64)
-    names = [table.sites[site] for site in series.survey.site[last]]
     if sites is not None:
-        wanted = [
-            normalised(cell_text(site)) for site in ([sites] if np.isscalar(sites) else sites)
-        ]
-        if not wanted:
-            raise ValueError("Name at least one site, or leave sites= out for all of them.")
-        for name in set(wanted) - set(names):
-            raise ValueError(f"The survey has no site {name!r}. {name_hint(name, names)}")
-        last = last[np.isin(names, wanted)]
+        last = last[_among([table.sites[site] for site in series.survey.site[last]], sites)]
+    elif table is posterior.survey:
+        last = last[[table.sites.index(model.site_)] if model.site_ else posterior.current_sites()]
     if (size := len(last) * len(model.variables) * (steps + 1)) > MAX_ROWS:
         raise ValueError(
             f"The forecast would have {size:,} rows, and the limit is {MAX_ROWS:,}. Ask for fewer "
@@ -128,3 +101,31 @@ def forecast(
     draws = np.stack([draw[..., order] for draw in posterior.each(work)])
     labels = [table.site_labels[site] for site in series.survey.site[last]]
     return Forecast(labels, series.survey.time[last], model.variables, draws)
+
+
+def _starting_point(model: LabeledDBN, table: Survey | None) -> tuple[Survey, Series]:
+    """The table to start from, and its rows up to each site's last survey."""
+    posterior = model.as_posterior()
+    if table is not None:
+        if not table.surveyed.any():
+            raise ValueError("The table has no observations: every row is blank.")
+        rows = posterior.rows(table.until_last_surveys(), model.site_)
+    elif posterior.survey is not None:
+        table, rows = posterior.survey, posterior.own_rows()
+    else:  # nothing is remembered: one site, from the chances of slice 0
+        posterior, table = model.as_posterior(sampled=False), blank_survey(model.table_layout())
+        if model.slopes_ is not None:
+            table = replace(table, measurements=model.slopes_.centre[None].copy())
+        rows = posterior.rows(table)
+    if len(posterior.draws) == 1 and table.measures:  # one draw must still meet much weather
+        posterior = replace(posterior, chains=(posterior.chains[0] * _RUNS_OF_YEARS,))
+    return table, Series(posterior, rows)
+
+
+def _among(names: list[str], sites: Any) -> Bools:
+    wanted = [normalised(cell_text(site)) for site in ([sites] if np.isscalar(sites) else sites)]
+    if not wanted:
+        raise ValueError("Name at least one site, or leave sites= out for all of them.")
+    for name in sorted(set(wanted) - set(names)):
+        raise ValueError(f"The survey has no site {name!r}. {name_hint(name, names)}")
+    return np.isin(names, wanted)
