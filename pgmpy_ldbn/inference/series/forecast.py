@@ -100,7 +100,9 @@ def forecast(
     order = pd.Index(posterior.variables).get_indexer(model.variables)
     draws = np.stack([draw[..., order] for draw in posterior.each(work)])
     labels = [table.site_labels[site] for site in series.survey.site[last]]
-    return Forecast(labels, series.survey.time[last], model.variables, draws)
+    times = series.survey.time[last]
+    whole = times.dtype.kind == "f" and not (times % 1).any()  # years were read as floats
+    return Forecast(labels, times.astype(np.int64) if whole else times, model.variables, draws)
 
 
 def _starting_point(model: LabeledDBN, table: Survey | None) -> tuple[Survey, Series]:
