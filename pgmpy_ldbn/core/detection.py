@@ -14,11 +14,11 @@ def log_likelihoods(detection: Any, sightings: Any, misses: Any) -> tuple[Floats
     return np.where(sightings, -np.inf, 0.0), present
 
 
-def log_evidence(detection: Any, sightings: Any, misses: Any) -> Floats:
-    """The log likelihood ratio for presence. One sighting settles it."""
-    return np.where(sightings, np.inf, log_likelihoods(detection, 0, misses)[1])
+def log_missed(detection: Any, visits: Any) -> Floats:
+    """That every visit misses a present variable: the log likelihood ratio for presence."""
+    return log_likelihoods(detection, 0, visits)[1]
 
 
 def chance_found(detection: Any, visits: Any) -> Floats:
     """That some visit finds a variable that is present."""
-    return -np.expm1(log_likelihoods(detection, 0, visits)[1])
+    return -np.expm1(log_missed(detection, visits))

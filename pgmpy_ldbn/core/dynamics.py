@@ -63,6 +63,12 @@ class Dynamics(NamedTuple):
         """[edge]: 2 * its target + its phase."""
         return np.repeat(np.arange(self.leak.size), np.diff(self.first_edge))
 
+    @property
+    def edges(self) -> tuple[Ints, Ints, Ints]:
+        """Each edge's phase, target and source."""
+        target, phase = divmod(self.edge_gates, 2)
+        return phase, target, self.source
+
 
 @inlined
 def gate_inputs(

@@ -86,10 +86,7 @@ class Posterior:
 
     def by_edge(self, values: Callable[[Draw], Floats], absent: float) -> tuple[Ints, Floats]:
         """The keys of the edges that some draw has, and `values(draw)` as [draw, key]."""
-        keys = [
-            self.edge_key(*divmod(graph.edge_gates, 2)[::-1], graph.source, 1 - graph.helps)
-            for graph in (draw.dynamics for draw in self.draws)
-        ]
+        keys = [self.edge_key(*draw.dynamics.edges, 1 - draw.dynamics.helps) for draw in self.draws]
         distinct = np.unique(np.concatenate(keys))
         table = np.full((len(keys), len(distinct)), absent)
         for row, own, draw in zip(table, keys, self.draws, strict=True):

@@ -10,7 +10,7 @@ import pandas as pd
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
 from pgmpy_ldbn._compile import compilable, compiled
 from pgmpy_ldbn.core.context.term import Rows
-from pgmpy_ldbn.core.detection import log_evidence
+from pgmpy_ldbn.core.detection import log_missed
 from pgmpy_ldbn.core.draw import Draw
 from pgmpy_ldbn.core.dynamics import Dynamics, node_chance
 from pgmpy_ldbn.core.posterior import Posterior
@@ -42,7 +42,7 @@ class Series:
     def evidence(self, draw: Draw) -> Floats:
         """[row, node]: the log likelihood ratio for presence."""
         misses, conditions = self.survey.misses, self.survey.conditions
-        by_misses = log_evidence(draw.detection, 0, np.arange(int(misses.max()) + 1)[:, None])
+        by_misses = log_missed(draw.detection, np.arange(int(misses.max()) + 1)[:, None])
         own = np.where(self.survey.states == 1, np.inf, np.take_along_axis(by_misses, misses, 0))
         return np.hstack([own, np.array([-np.inf, np.inf, 0])[conditions]])
 

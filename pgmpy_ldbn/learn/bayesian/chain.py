@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.core.context.term import totals_by
 from pgmpy_ldbn.core.context.years import FORGOTTEN
-from pgmpy_ldbn.core.detection import log_evidence, log_likelihoods
+from pgmpy_ldbn.core.detection import log_likelihoods, log_missed
 from pgmpy_ldbn.core.dynamics import Dynamics, edge_effects
 from pgmpy_ldbn.core.gate import LOGISTIC
 from pgmpy_ldbn.core.hidden import Hidden
@@ -77,12 +77,6 @@ class Snapshot:
     level: Ints  # [variable]
     order_odds: Floats
     leak_prior: Floats  # [phase, has a + parent, point]
-
-    @property
-    def edges(self) -> tuple[Ints, Ints, Ints]:
-        """Each edge's phase, target and source."""
-        target, phase = divmod(self.dynamics.edge_gates, 2)
-        return phase, target, self.dynamics.source
 
 
 class Chain:
@@ -178,7 +172,7 @@ class Chain:
         survey = self.problem.survey
         rows = np.arange(len(survey) if self.problem.unseen.any() else 0)
         forced = np.where(np.isin(rows, survey.starts + 1)[:, None], np.nan, self.occupancy)
-        evidence, unseen = log_evidence(self.detection, 0, survey.misses[rows]), self.problem.unseen
+        evidence, unseen = log_missed(self.detection, survey.misses[rows]), self.problem.unseen
         return Hidden.of(forced, evidence, unseen[rows], ~unseen[rows])
 
     def _move_detection(self) -> None:
@@ -187,7 +181,7 @@ class Chain:
         self.detection = self.problem.detection.redraw(self.rng, self.detection, missed)
         self.occupancy = share_present(self.states)
         if len(hidden.runs):
-            hidden.evidence[:] = misses * log_evidence(self.detection, 0, 1).clip(min=-700)
+            hidden.evidence[:] = misses * log_missed(self.detection, 1).clip(min=-700)
             hidden.forced[~np.isnan(hidden.forced[:, 0])] = self.occupancy
 
     def fork(self, seed: np.random.SeedSequence) -> Chain:
@@ -223,7 +217,7 @@ class Chain:
         return Snapshot(
             dynamics=dynamics,
             effects=edge_effects(dynamics, cells.states[rows].astype(float), context),
-            units=graph.units[(*divmod(dynamics.edge_gates, 2)[::-1], dynamics.source)],
+            units=graph.units[dynamics.edges],
             leak=graph.leak.copy(),
             fine_leak=expit(logit(self.likelihood.leaks[graph.leak]) + offsets),
             shared=self.likelihood.shared.copy(),

@@ -46,7 +46,7 @@ class Sample:
     def labels(self, snapshot: Snapshot) -> Ints:
         """[phase, target, source]."""
         labels = np.zeros(self.probability.shape[:3], np.int8)
-        labels[snapshot.edges] = np.where(snapshot.dynamics.helps, PLUS, MINUS)
+        labels[snapshot.dynamics.edges] = np.where(snapshot.dynamics.helps, PLUS, MINUS)
         return labels
 
     @cached_property
@@ -54,8 +54,8 @@ class Sample:
         """[phase, target, source]: each edge's mean strength, in the draws that have it."""
         total, draws = np.zeros((2, *self.probability.shape[:3]), np.float32)
         for snapshot in self.snapshots:
-            total[snapshot.edges] += snapshot.units
-            draws[snapshot.edges] += 1
+            total[snapshot.dynamics.edges] += snapshot.units
+            draws[snapshot.dynamics.edges] += 1
         return np.where(draws > 0, total / np.maximum(draws, 1), STRONG)
 
     def with_strengths(self, labels: Ints) -> Ints:
