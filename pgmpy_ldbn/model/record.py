@@ -54,6 +54,8 @@ class LearningRecord:
     logistic_lead: float | None = None  # in standard errors, if the data chose the response
     constants: tuple[str, ...] = ()  # variables that vary too little to be sources
     context: Mapping[str, float] = field(default_factory=dict)  # each term's spread, in log odds
+    # For the median pair, the change in the target's chance that has even odds of being found.
+    visible_effect: float | None = None
 
     @property
     def has_probabilities(self) -> bool:
