@@ -11,14 +11,10 @@ from pgmpy_ldbn.data.groups import count_visits, first_repeat
 from pgmpy_ldbn.data.limits import check_variables
 from pgmpy_ldbn.data.parsing.columns import Columns
 from pgmpy_ldbn.data.parsing.covariates import read_covariates
-from pgmpy_ldbn.data.parsing.names import (
-    blanks,
-    folded,
-    name_codes,
-    row_names,
-    unambiguous_name_codes,
-)
+from pgmpy_ldbn.data.parsing.effort import log_effort, read_effort, take_effort
+from pgmpy_ldbn.data.parsing.names import as_names, blanks, folded, name_codes, row_names
 from pgmpy_ldbn.data.parsing.numerals import refuse_doubtful_points
+from pgmpy_ldbn.data.parsing.sites import joined, read_sites, take_site
 from pgmpy_ldbn.data.parsing.times import EACH_SURVEY, count_steps, parse_times
 from pgmpy_ldbn.data.parsing.values import holds_presences, read_states
 from pgmpy_ldbn.data.refusals import shown, where
@@ -49,9 +45,12 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
     unnamed: dict[str, Any] = {
         role: None
         for role in positions
-        if layout.resolved and str(getattr(layout, role)) not in columns
+        if layout.resolved and not any(name in columns for name in as_names(getattr(layout, role)))
     }
-    keys = _take_keys(columns, table.index, replace(layout, **unnamed))
+    roles = replace(layout, **unnamed)
+    site_parts = take_site(columns, roles.site)
+    keys = _take_keys(columns, table.index, joined(site_parts), roles)
+    effort_column = take_effort(columns, layout)
     names = (*layout.covariates, *(scale.name for scale in layout.scales))
     covariates = {name: columns.take(name, "covariate") for name in names}
     variables, others = _take_variables(columns, layout)
@@ -64,13 +63,18 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
         _refuse_possible_times(others, columns)
     if layout.decimal is None and not layout.resolved:
         amounts = [] if layout.threshold is None else variables
-        refuse_doubtful_points([*amounts, *(covariates[scale.name] for scale in layout.scales)])
+        measured = [covariates[scale.name] for scale in layout.scales]
+        measured += [] if effort_column is None else [effort_column]
+        refuse_doubtful_points([*amounts, *measured])
     states = read_states(variables, others, layout)
+    efforts = read_effort(effort_column, layout, found=states.max(axis=1) == 1)
+    states[efforts == 0] = BLANK
+    observed = states.max(axis=1) != BLANK
 
-    rows = np.flatnonzero(_placed(keys, empty=states.max(axis=1) < 0))
+    rows = np.flatnonzero(_placed(keys, empty=~observed))
     if not len(rows):
         raise ValueError("The table has no observations: every row is blank.")
-    sites, site = _sites(None if keys.site is None else keys.site.iloc[rows], len(rows))
+    sites, stations, site = read_sites([part.iloc[rows] for part in site_parts], len(rows))
     if keys.time is None:
         times = pd.Series(site).groupby(site).cumcount()
     else:
@@ -89,6 +93,7 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
     _check_repeats(keys, rows, group, layout)
     misses, sightings = count_visits(states[rows], group)
     states = np.where(misses | sightings, sightings > 0, np.int8(BLANK))
+    effort, mean_log_effort = log_effort(efforts[rows], group, observed[rows], layout)
     merged_into = np.arange(len(table))
     merged_into[rows] = rows[first][group]
 
@@ -105,6 +110,7 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
         # A covariate that the model later drops must not join the total of a sample.
         exclude=tuple(dict.fromkeys(layout.exclude + read.binary)),
         resolved=True,
+        mean_log_effort=mean_log_effort,
     )
     return Survey(
         resolved,
@@ -125,6 +131,8 @@ def read_survey(data: Data, layout: Layout, expects_time: bool = False) -> Surve
         start=None if keys.time is None or keys.time.name in positions else start,
         site_labels=sites if keys.site is None else tuple(keys.site.iloc[firsts].tolist()),
         named=keys.site is not None and keys.site.name not in positions,
+        stations=stations,
+        effort=effort,
     )
 
 
@@ -135,8 +143,8 @@ def blank_survey(layout: Layout) -> Survey:
     return read_survey(pd.DataFrame(np.nan, [0], list(names)), plain)
 
 
-def _take_keys(columns: Columns, index: pd.Index, layout: Layout) -> _Keys:
-    site, time = columns.take_key(layout.site, "site"), columns.take_key(layout.time, "time")
+def _take_keys(columns: Columns, index: pd.Index, site: pd.Series | None, layout: Layout) -> _Keys:
+    time = columns.take_key(layout.time, "time")
     innermost = index.get_level_values(-1)
     dated = isinstance(innermost, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex)
     if time is None and dated:
@@ -230,18 +238,6 @@ def _placed(keys: _Keys, empty: Bools) -> Bools:
     if keys.time is not None:
         placed[empty] &= ~blanks(keys.time[empty])
     return placed
-
-
-def _sites(site: pd.Series | None, size: int) -> tuple[tuple[str, ...], Ints]:
-    if site is None:
-        return ("",), np.zeros(size, np.int64)
-    codes, names = unambiguous_name_codes(site)
-    if names[0] == "":
-        raise ValueError(
-            f"Column {site.name!r} is blank in {where(site, int(codes.argmin()))}, which has "
-            "observations. Give every row its site."
-        )
-    return tuple(names), codes
 
 
 def _check_repeats(keys: _Keys, rows: Ints, group: Ints, layout: Layout) -> None:

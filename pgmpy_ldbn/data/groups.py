@@ -17,7 +17,7 @@ def first_repeat(*keys: Ints) -> tuple[int, int] | None:
 
 
 def agreed_rows(column: pd.Series, codes: Ints, group: Ints) -> Ints:
-    """[group]: a row with its one value of a covariate. Negative codes are blanks."""
+    """[group]: a row with its one value of a column. Negative codes are blanks."""
     known = np.flatnonzero(codes >= 0)
     chosen = np.empty(group.max() + 1, np.int64)
     chosen[group] = np.arange(len(group))
@@ -26,7 +26,7 @@ def agreed_rows(column: pd.Series, codes: Ints, group: Ints) -> Ints:
     if len(differing):
         one, other = differing[0], chosen[group[differing[0]]]
         raise ValueError(
-            f"Covariate {column.name!r} is {shown(column, one)} in {where(column, one)} but "
+            f"Column {column.name!r} is {shown(column, one)} in {where(column, one)} but "
             f"{shown(column, other)} in {where(column, other)}, which belong to the same survey. "
             "Give it one value per site and time."
         )

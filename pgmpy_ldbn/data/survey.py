@@ -10,11 +10,13 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints
 from pgmpy_ldbn.data.limits import MAX_CELLS
+from pgmpy_ldbn.data.parsing.times import EACH_SURVEY
+from pgmpy_ldbn.data.seasons import calendar_period
 
 BLANK = -1
 CONTINUOUS, CATEGORICAL = "continuous", "categorical"
 _BY_VARIABLE = ("states", "misses", "sightings")
-_BY_ROW = ("site", "step", "time", "conditions", "origin", "measurements", *_BY_VARIABLE)
+_BY_ROW = ("site", "step", "time", "conditions", "origin", "measurements", "effort", *_BY_VARIABLE)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Scale:
 class Layout:
     """How to read a table. What is None is found from the table itself."""
 
-    site: str | None = None
+    site: str | tuple[str, ...] | None = None  # several columns come outermost first
     time: str | None = None
     variables: tuple[str, ...] | None = None
     covariates: tuple[str, ...] = ()  # the binary ones
@@ -52,7 +54,10 @@ class Layout:
     na_values: tuple[str, ...] = ()
     decimal: str | None = None
     date_format: str | None = None
-    resolved: bool = False  # if so, a table may lack the visit column and the excluded ones
+    resolved: bool = False  # if so, a table may lack the visit, effort and excluded columns
+    effort: str | None = None
+    mean_log_effort: float | None = None  # over the learned survey
+    period: float | None = None  # steps in a seasonal cycle, or 0 for no seasons
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +83,13 @@ class Survey:
     start: float | None = None  # step 0 on the user's clock, in steps; None if there is no clock
     site_labels: tuple[Any, ...] = ()  # the sites as the table has them, which may be numbers
     named: bool = False  # whether the user named the sites, which else have only their positions
+    stations: tuple[str, ...] = ()  # [site]: all of its parts but the last, if it has several
+    # [row]: the log of the effort, less `layout.mean_log_effort`. 0 if unknown, or not surveyed.
+    effort: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
 
     def __post_init__(self) -> None:
+        if not len(self.effort):
+            object.__setattr__(self, "effort", np.zeros(len(self), np.float32))
         for name in (*_BY_ROW, "merged_into"):
             getattr(self, name).setflags(write=False)
 
@@ -89,6 +99,16 @@ class Survey:
     @property
     def covariates(self) -> tuple[str, ...]:
         return self.layout.covariates
+
+    @property
+    def period(self) -> float | None:
+        """Steps in a seasonal cycle: the user's (0 for no seasons), the calendar's, or None."""
+        period, step = self.layout.period, self.layout.step
+        if period is not None:
+            return float(period)
+        if self.time.dtype.kind == "M" and isinstance(step, str) and step != EACH_SURVEY:
+            return calendar_period(step)
+        return None
 
     @cached_property
     def surveyed(self) -> Bools:
@@ -156,7 +176,8 @@ class Survey:
         first = int(kept.step.min()) if len(kept) else 0
         start = None if self.start is None else self.start + first
         sites, labels = (tuple(x[i] for i in used) for x in (self.sites, self.site_labels))
-        kept = replace(kept, sites=sites, site_labels=labels, site=site)
+        stations = tuple(self.stations[i] for i in used) if self.stations else ()
+        kept = replace(kept, sites=sites, site_labels=labels, stations=stations, site=site)
         return replace(kept, step=kept.step - first, start=start)
 
     def bridged(self, longest_gap: float = np.inf) -> Survey:
@@ -179,6 +200,7 @@ class Survey:
             conditions=np.where(added[:, None], BLANK, grid.conditions),
             origin=np.where(added, -1, grid.origin),
             measurements=np.where(added[:, None], 0, grid.measurements),
+            effort=np.where(added, 0, grid.effort),
             misses=np.where(added[:, None], 0, grid.misses),
             sightings=np.where(added[:, None], 0, grid.sightings),
         )

@@ -15,6 +15,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from pgmpy_ldbn.core.gate import LABELS, Response
+from pgmpy_ldbn.data.parsing.sites import SiteColumns
 from pgmpy_ldbn.data.reshaping.containers import Data
 from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.estimator import LabeledDBNEstimator
@@ -44,13 +45,15 @@ class LabeledDBNDiscovery(BaseEstimator):
 
     method: str = "bayesian"
     _: KW_ONLY
-    site: str | None = None
+    site: SiteColumns = None
     time: str | None = None
     variables: Iterable[str] | None = None
     covariates: Iterable[str] | None = None
     step: float | str | None = None
     threshold: float | str | None = None
     visit: str | None = None
+    effort: str | None = None
+    period: float | None = None
     detection: float | Mapping[str, float] | None = None
     categorical: Iterable[str] | None = None
     exclude: Iterable[str] | None = None

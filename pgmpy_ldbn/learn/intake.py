@@ -14,7 +14,9 @@ from pgmpy_ldbn._pgmpy import StructureEstimator
 from pgmpy_ldbn.data.frames import read_survey
 from pgmpy_ldbn.data.hints import name_hint
 from pgmpy_ldbn.data.parsing.names import as_names
+from pgmpy_ldbn.data.parsing.sites import SiteColumns, site_columns
 from pgmpy_ldbn.data.reshaping.containers import Data
+from pgmpy_ldbn.data.seasons import check_period
 from pgmpy_ldbn.data.survey import BLANK, CATEGORICAL, Layout, Scale, Survey
 from pgmpy_ldbn.learn.cases import require_transitions
 
@@ -28,9 +30,13 @@ class SurveyEstimator(StructureEstimator):
         A row per site and time, and a 0/1 column per variable, blank where not observed. An array
         is [time, variable] or [site, time, variable]; a list or dict has one frame per site. See
         `read_table`, `from_long`, `from_samples` and `join_covariates` for other files and forms.
-    site, time : str, optional
-        Columns or index levels. By default, those named "site" and "time" in any letter case.
-        Without a site there is one site, and without a time the rows are consecutive steps.
+    site : str or list of str, optional
+        A column or index level; by default the one named "site" in any letter case, or else there
+        is one site. Several come outermost first: with ["station", "plot"], plot 1 of station A
+        is the site "A/1".
+    time : str, optional
+        A column or index level; by default the one named "time" in any letter case, or else the
+        rows are consecutive steps.
     variables : list of str, optional
         By default, every other column. For an array, the names along its last axis.
     covariates : list of str, optional
@@ -44,6 +50,12 @@ class SurveyEstimator(StructureEstimator):
         Zero is always an absence.
     visit : str, optional
         The column that tells apart repeat visits to one site at one time.
+    effort : str, optional
+        A column of positive numbers, such as trap nights. The efforts of repeat visits add up.
+        A blank is the typical effort, and 0 means that there was no survey.
+    period : number, optional
+        The length of the seasonal cycle in steps, at least 2, or 0 for no seasons. With dates it
+        is by default a year, or a day if a step is shorter than that.
     detection : number or {str: number}, optional
         The known probability that one visit finds a variable that is present.
     categorical : list of str, optional
@@ -61,7 +73,7 @@ class SurveyEstimator(StructureEstimator):
     def __init__(
         self,
         data: Data,
-        site: str | None = None,
+        site: SiteColumns = None,
         time: str | None = None,
         variables: Iterable[str] | None = None,
         covariates: Iterable[str] | None = None,
@@ -69,6 +81,8 @@ class SurveyEstimator(StructureEstimator):
         *,
         threshold: float | str | None = None,
         visit: str | None = None,
+        effort: str | None = None,
+        period: float | None = None,
         detection: float | Mapping[str, float] | None = None,
         categorical: Iterable[str] | None = None,
         exclude: Iterable[str] | None = None,
@@ -80,11 +94,13 @@ class SurveyEstimator(StructureEstimator):
             as_names(categorical), CATEGORICAL
         )
         layout = Layout(
-            site=site,
+            site=site_columns(site),
             time=time,
             variables=None if variables is None else as_names(variables),
             step=_plain(step),
             visit=visit,
+            effort=_one_column(effort),
+            period=check_period(period),
             scales=tuple(Scale(name, kind) for name, kind in kinds.items()),
             exclude=as_names(exclude),
             threshold=_plain(threshold),
@@ -118,6 +134,12 @@ class SurveyEstimator(StructureEstimator):
 def _plain(value: float | str | None) -> float | str | None:
     """A layout is saved as JSON, which has no NumPy numbers."""
     return value.item() if isinstance(value, np.generic) else value
+
+
+def _one_column(effort: object) -> str | None:
+    if effort is None or isinstance(effort, str):
+        return effort
+    raise ValueError(f"Give effort= the name of one column; got {type(effort).__name__}.")
 
 
 def _known_detection(

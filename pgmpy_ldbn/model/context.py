@@ -17,7 +17,7 @@ from pgmpy_ldbn.core.dynamics import NO_CONTEXT, edge_effects
 from pgmpy_ldbn.core.gate import PHASES, shift_leak
 from pgmpy_ldbn.core.posterior import Posterior
 from pgmpy_ldbn.data.hints import name_hint
-from pgmpy_ldbn.data.parsing.names import cell_text, normalised
+from pgmpy_ldbn.data.parsing.sites import site_name
 from pgmpy_ldbn.model.gated import GatedStructure
 from pgmpy_ldbn.model.parameters import Key, Parameters
 
@@ -33,7 +33,7 @@ class SiteShifts:
     measurements: Floats | None = None  # [site, measure]
 
     def number(self, site: Any) -> int:
-        if (name := normalised(cell_text(site))) not in self.names:
+        if (name := site_name(site, self.names)) not in self.names:
             raise ValueError(f"The survey had no site {site!r}. {name_hint(site, self.names)}")
         return self.names.index(name)
 

@@ -17,6 +17,7 @@ from pgmpy_ldbn.core.gate import Response
 from pgmpy_ldbn.core.posterior import Posterior
 from pgmpy_ldbn.data.frames import read_survey
 from pgmpy_ldbn.data.parsing.names import as_names
+from pgmpy_ldbn.data.parsing.sites import SiteColumns, site_columns
 from pgmpy_ldbn.data.reshaping.containers import Data, tidy
 from pgmpy_ldbn.data.survey import Layout, Survey
 from pgmpy_ldbn.model import edge_tables, nodes
@@ -134,7 +135,10 @@ class LabeledDBN(GatedStructure):
         return edge_tables.covariate_effects(self.variables, self.parameter_table(), self.slopes_)
 
     def at_site(self, site: Any) -> Self:
-        """A copy whose CPDs are those of one site at the end of the survey, and not of all."""
+        """A copy whose CPDs are those of one site at the end of the survey, and not of all.
+
+        A site of several columns is given by its name, "A/1", or by its parts, ("A", 1).
+        """
         if self.sites_ is None:
             raise ValueError("Only a model learned by the default method knows its sites.")
         number, model = self.sites_.number(site), self.copy()
@@ -147,12 +151,12 @@ class LabeledDBN(GatedStructure):
         return model
 
     def set_layout(
-        self, site: str | None = None, time: str | None = None, step: float | str | None = None
+        self, site: SiteColumns = None, time: str | None = None, step: float | str | None = None
     ) -> Self:
         """Name the site and time columns of the tables to come, or the length of a step."""
         self.layout = replace(
             self.layout,
-            site=site or self.layout.site,
+            site=site_columns(site) or self.layout.site,
             time=time or self.layout.time,
             step=self.layout.step if step is None else step,
         )
@@ -251,7 +255,7 @@ class LabeledDBN(GatedStructure):
         covariates : {name or (name, step): a value, None, or a list of those}, optional
             The same for covariates, in their own units or categories. Step 0 acts on step 1.
         sites : list, optional
-            Only these sites.
+            Only these sites, each by its name or as a tuple of its parts.
         pooled : bool
             Whether to give the mean over the sites, with its own intervals, in place of each.
         seed : int or None

@@ -9,6 +9,7 @@ from pgmpy_ldbn._arrays import Bools
 from pgmpy_ldbn.data.groups import first_repeat
 from pgmpy_ldbn.data.parsing.columns import Columns
 from pgmpy_ldbn.data.parsing.names import as_names, blanks, row_names
+from pgmpy_ldbn.data.parsing.sites import SiteColumns, joined, take_site
 from pgmpy_ldbn.data.parsing.times import parse_times
 from pgmpy_ldbn.data.refusals import shown, where
 from pgmpy_ldbn.data.reshaping.containers import Data, Table, tidy
@@ -19,7 +20,7 @@ def join_covariates(
     table: Table,
     covariates: Iterable[str],
     *,
-    site: str | None = None,
+    site: SiteColumns = None,
     time: str | None = None,
     date_format: str | None = None,
     decimal: str | None = None,
@@ -31,7 +32,8 @@ def join_covariates(
     data : DataFrame or path
         The survey, whose rows and index are kept.
     table : DataFrame or path
-        Its site and time columns are named as the survey's are, or "site" and "time".
+        Its site and time columns are named as the survey's are, or "site" and "time". Where a site
+        has several columns, it may have only the outer ones, such as a row per station.
     covariates : list of str
         The columns to add.
     site, time, date_format, decimal : optional
@@ -46,7 +48,7 @@ def join_covariates(
     """
     data = tidy(data)
     ours, theirs = Columns(data), Columns(tidy(table))
-    wanted, offered = _shared_keys(ours, theirs, {"site": site, "time": time})
+    wanted, offered = _shared_keys(ours, theirs, as_names(site), time)
     placed, needs = _places(wanted, date_format, decimal)
     listed, offers = _places(offered, date_format, decimal)
     if repeat := first_repeat(*offers.codes):
@@ -74,17 +76,24 @@ def join_covariates(
 
 
 def _shared_keys(
-    ours: Columns, theirs: Columns, names: dict[str, str | None]
+    ours: Columns, theirs: Columns, site: tuple[str, ...], time: str | None
 ) -> tuple[dict[str, pd.Series], dict[str, pd.Series]]:
     """The columns to join on, by role: the survey's, and the second table's."""
+    shared = tuple(name for name in site if name in theirs)
+    if shared != site[: len(shared)]:
+        lacking = next(name for name in site if name not in shared)
+        raise ValueError(
+            f"The table of covariates has {shared[-1]!r} but not {lacking!r}, so it does not say "
+            f"which site a row is for. Add a column {lacking!r}."
+        )
     wanted, offered = {}, {}
-    for role, name in names.items():
-        key = theirs.take_key(name if name is not None and name in theirs else None, role)
-        if key is not None:
-            own = ours.take_key(name, role)
-            if own is None:
-                raise ValueError(f"The covariates are by {role}: name the survey's with {role}=.")
-            wanted[role], offered[role] = own, key
+    if (key := joined(take_site(theirs, shared))) is not None:
+        wanted["site"], offered["site"] = joined(take_site(ours, shared or site)), key
+    if (key := theirs.take_key(time if time and time in theirs else None, "time")) is not None:
+        wanted["time"], offered["time"] = ours.take_key(time, "time"), key
+    for role, own in wanted.items():
+        if own is None:
+            raise ValueError(f"The covariates are by {role}: name the survey's with {role}=.")
     if not offered:
         raise ValueError(
             "The table of covariates has no site or time column. Name one as in the survey."

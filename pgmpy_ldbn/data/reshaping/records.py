@@ -19,6 +19,7 @@ from pgmpy_ldbn.data.parsing.names import (
     unambiguous_name_codes,
 )
 from pgmpy_ldbn.data.parsing.numerals import numbers
+from pgmpy_ldbn.data.parsing.sites import SiteColumns, take_site
 from pgmpy_ldbn.data.refusals import LINE, refuse_cells, where
 from pgmpy_ldbn.data.reshaping.containers import Table, tidy
 
@@ -31,10 +32,11 @@ def from_long(
     value: str | None,
     *,
     unlisted: str | None = None,
-    site: str | None = None,
+    site: SiteColumns = None,
     time: str | None = None,
     visit: str | None = None,
     covariates: Iterable[str] | None = None,
+    effort: str | None = None,
 ) -> pd.DataFrame:
     """Turn a table with a row per site, time and species into one with a column per species.
 
@@ -48,8 +50,9 @@ def from_long(
     unlisted : "absent" or "blank"
         What it means that a survey has no row for a species: it was looked for and not found, or
         it was not looked for. There is no default.
-    site, time, visit, covariates : optional
-        As for `LabeledDBNEstimator`, which needs them again. Other columns are dropped.
+    site, time, visit, covariates, effort : optional
+        As for `LabeledDBNEstimator`, which needs them again. Other columns are dropped. The effort
+        is that of the whole visit, so its rows must agree on it.
 
     Examples
     --------
@@ -69,6 +72,7 @@ def from_long(
     species = columns.take(variable, "variable")
     amounts = None if value is None else columns.take(value, "value")
     carried = [columns.take(name, "covariate") for name in as_names(covariates)]
+    carried += [columns.take(name, "effort") for name in as_names(effort)]
     keys = _survey_keys(columns, site, time, visit)
 
     codes, names = unambiguous_name_codes(species)
@@ -97,19 +101,19 @@ def from_long(
 
 
 def _survey_keys(
-    columns: Columns, site: str | None, time: str | None, visit: str | None
+    columns: Columns, site: SiteColumns, time: str | None, visit: str | None
 ) -> list[pd.Series]:
-    sites, times = columns.take_key(site, "site"), columns.take_key(time, "time")
+    sites, times = take_site(columns, site), columns.take_key(time, "time")
     if times is None:
         raise ValueError("A long table needs a time column: name it with time=.")
     own_visit = visit is not None and folded(visit) != folded(str(times.name))
     visits = columns.take(str(visit), "visit") if own_visit else None
-    if sites is None and (rest := columns.rest()):
+    if not sites and (rest := columns.rest()):
         raise ValueError(
             f"The long table has no site column, and {rest[0].name!r} has no role. Name the site "
             "with site=; if there is only one site, remove the columns that are not needed."
         )
-    return [key for key in (sites, times, visits) if key is not None]
+    return [key for key in (*sites, times, visits) if key is not None]
 
 
 def _refuse_repeats(species: pd.Series, survey: Ints, codes: Ints) -> None:

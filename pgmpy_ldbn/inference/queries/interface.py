@@ -41,7 +41,7 @@ class LabeledDBNInference(DBNInference):
     Parameters
     ----------
     model : LabeledDBN
-    site : str, optional
+    site : str or tuple, optional
         A surveyed site, whose own CPDs replace those of all sites together.
     engine : {"auto", "exact", "sampling"}
         "auto" warns when it has to sample. "exact" refuses a question that is too large.
@@ -66,7 +66,7 @@ class LabeledDBNInference(DBNInference):
     def __init__(
         self,
         model: LabeledDBN,
-        site: str | None = None,
+        site: str | tuple[object, ...] | None = None,
         *,
         engine: str = "auto",
         tolerance: float = 0.005,

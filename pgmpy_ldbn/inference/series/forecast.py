@@ -14,7 +14,7 @@ from pgmpy_ldbn._arrays import Bools, Floats
 from pgmpy_ldbn.core.posterior import summarise
 from pgmpy_ldbn.data.frames import blank_survey
 from pgmpy_ldbn.data.hints import name_hint
-from pgmpy_ldbn.data.parsing.names import cell_text, normalised
+from pgmpy_ldbn.data.parsing.sites import site_names
 from pgmpy_ldbn.data.survey import Survey
 from pgmpy_ldbn.inference.series.filtering import Series
 from pgmpy_ldbn.inference.series.paths import run_forward
@@ -125,7 +125,7 @@ def _starting_point(model: LabeledDBN, table: Survey | None) -> tuple[Survey, Se
 
 
 def _among(names: list[str], sites: Any) -> Bools:
-    wanted = [normalised(cell_text(site)) for site in ([sites] if np.isscalar(sites) else sites)]
+    wanted = site_names(sites, set(names))
     if not wanted:
         raise ValueError("Name at least one site, or leave sites= out for all of them.")
     for name in sorted(set(wanted) - set(names)):
