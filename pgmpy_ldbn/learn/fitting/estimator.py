@@ -29,7 +29,8 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
         likelihood. By default, whichever kind the model already has.
     context : bool, optional
         Whether to sample the posterior with site, year and history effects, as learning does. By
-        default, if the model has them. Missed detections and measured covariates always need it.
+        default, if the model has them. Missed detections, measured covariates and effort always
+        need it.
 
     Attributes
     ----------
@@ -89,8 +90,13 @@ class LabeledParameterEstimator(DiscreteParameterEstimator):
         if method == "published":
             if fixed.imperfect_detection or self.context:
                 raise ValueError("The published model assumes perfect detection, and no context.")
+            if survey.effort.any():
+                raise ValueError(
+                    f"The published model cannot use the effort in {survey.layout.effort!r}. "
+                    "Remove that column, or use method='bayesian'."
+                )
             fitted.parameters = estimate_roots(survey).updated(fit_published(fitted, survey, fixed))
-        elif context or fixed.imperfect_detection or survey.measures:
+        elif context or fixed.imperfect_detection or survey.measures or survey.effort.any():
             fitted.parameters = fixed.by_variable()
             refit_bayesian(fitted, survey)
         else:

@@ -53,6 +53,13 @@ class MITEstimator(SurveyEstimator):
                 f"MIT counts states, so {survey.measures[0]!r} cannot be its covariate. Make it "
                 "binary, leave it out, or use LabeledDBNEstimator."
             )
+        if survey.layout.effort is not None:
+            raise ValueError(
+                f"MIT counts states, so it cannot use the effort in {survey.layout.effort!r}. Drop "
+                "effort= and leave the column out with exclude=, or use LabeledDBNEstimator."
+            )
+        if survey.layout.period:
+            raise ValueError("MIT has no seasons: drop period=, or use LabeledDBNEstimator.")
         states = np.hstack([survey.states, survey.conditions])
         starts = survey.starts[survey.surveyed[survey.starts]]
         before, after = states[starts], survey.states[starts + 1]

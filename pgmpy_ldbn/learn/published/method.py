@@ -117,6 +117,15 @@ class _Run:
                 f"The published method takes only binary covariates, and {survey.measures[0]!r} is "
                 "not one. Leave it out, or use the default method."
             )
+        if survey.layout.effort is not None:
+            raise ValueError(
+                f"The published method cannot use the effort in {survey.layout.effort!r}. Drop "
+                "effort= and leave the column out with exclude=, or use the default method."
+            )
+        if survey.layout.period:
+            raise ValueError(
+                "The published method has no seasons: drop period=, or use the default."
+            )
         if model.parameters.imperfect_detection:
             raise ValueError("The published method assumes perfect detection: use the default one.")
         pairs: Bools | bool = True
