@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 FILE_ARGUMENTS = ("sep", "skip_rows", "encoding", "sheet")
 SURVEY_ARGUMENTS = (
     *("site", "time", "variables", "covariates", "step", "threshold", "visit", "detection"),
-    *("categorical", "exclude", "na_values", "decimal", "date_format"),
+    *("categorical", "exclude", "na_values", "decimal", "date_format", "effort", "period"),
 )
 
 
@@ -27,11 +27,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     repeated: dict[str, Any] = {"action": "append", "metavar": "COLUMN"}
 
     add = parser.add_argument_group(
-        "columns", "Repeat --variable, --covariate or --categorical to name several."
+        "columns", "Repeat --site, --variable, --covariate or --categorical to name several."
     ).add_argument
-    add("--site", metavar="COLUMN", help="default: the column named site, if there is one")
+    add("--site", **repeated, help="several come outermost first; default: the column named site")
     add("--time", metavar="COLUMN", help="default: the column named time, or else row order")
     add("--visit", metavar="COLUMN", help="tells apart repeat visits to one site at one time")
+    add("--effort", metavar="COLUMN", help="positive numbers, such as trap nights; 0 for no survey")
     add("--variable", dest="variables", **repeated, help="default: all the others")
     add("--covariate", dest="covariates", **repeated, help="binary, continuous or categorical")
     add("--categorical", **repeated, help="a covariate whose numbers are categories")
@@ -54,6 +55,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="the chance that a visit finds what is present; may be repeated",
     )
     add("--step", type=number_or_text, help="a number, a period such as Y or 3M, or 'survey'")
+    add("--period", type=number_or_text, metavar="STEPS", help="of the seasonal cycle; 0 for none")
     add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
     add_form_options(parser)
 
@@ -93,7 +95,7 @@ def read(args: argparse.Namespace) -> tuple[pd.DataFrame, dict[str, Any]]:
 
 def read_like(args: argparse.Namespace, layout: Layout, binary: list[str]) -> pd.DataFrame:
     """The survey as a wide table, whose columns have the roles that they had in learning."""
-    roles = {name: getattr(layout, name) for name in ("site", "time", "visit")}
+    roles = {name: getattr(layout, name) for name in ("site", "time", "visit", "effort")}
     spellings = {"decimal": layout.decimal, "date_format": layout.date_format}
     covariates = {"covariates": binary + [s.name for s in layout.scales], "categorical": None}
     return _wide_table(argparse.Namespace(**vars(args) | roles | spellings | covariates))[0]
@@ -113,11 +115,11 @@ def _wide_table(args: argparse.Namespace) -> tuple[pd.DataFrame, list[str]]:
     table, excluded = table.rename(columns=plain_name), args.exclude or []
     keys = {"site": args.site, "time": args.time}
     covariates = list(dict.fromkeys([*(args.covariates or ()), *(args.categorical or ())]))
-    joined = []
+    joined, effort = [], [args.effort] if args.effort else []
     if args.covariate_file:
         second = read_side_table(args.covariate_file, args.encoding)
         offered = Columns(second)
-        joined = [name for name in covariates if name in offered]
+        joined = [name for name in covariates + effort if name in offered]
         if not joined:
             raise ValueError(
                 f"Name the columns of {args.covariate_file} to use with --covariate. It has: "
@@ -125,7 +127,9 @@ def _wide_table(args: argparse.Namespace) -> tuple[pd.DataFrame, list[str]]:
             )
     if args.long:
         own = [name for name in covariates if name not in joined]
-        roles = {**keys, "visit": args.visit, "covariates": own}
+        # The effort may be in the second table, and a forecast's table may have none.
+        own_effort = next((name for name in effort if name in Columns(table)), None)
+        roles = {**keys, "visit": args.visit, "covariates": own, "effort": own_effort}
         table = from_long(table, args.long, args.value, unlisted=args.unlisted, **roles)
     elif args.metadata:
         # --exclude may name a column of the file, or a species.

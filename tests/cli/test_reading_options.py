@@ -1,6 +1,8 @@
 import argparse
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from pgmpy_ldbn import LabeledDBNEstimator
@@ -15,6 +17,9 @@ FILES = {
     "samples.csv": "mouse,id,time\nx,s2,2\nx,s1,1\n",
     "yearly.csv": "Plot,Year,a\n7,2001,4\n7,2002,0\n",
     "ticks.csv": "time,a,b\n1,1,\n2,,1\n3,1,1\n",
+    "plots.csv": 'station,"plot,no",time,n,a\nx,1,1,2,1\nx,1,2,8,0\ny,1,1,4,1\n',
+    "catches.csv": 'station,"plot,no",time,n,sp\nx,1,1,2,a\nx,1,1,2,b\nx,1,2,8,a\ny,1,1,4,a\n',
+    "seen.csv": 'station,"plot,no",time,a\nx,1,1,1\nx,1,2,0\ny,1,1,1\n',
     "years.csv": "time,soil,notes\n1,4,wet\n2,7,dry\n",
 }
 
@@ -58,9 +63,35 @@ def test_covariates_from_a_file_and_known_detection(files):
 
 
 @pytest.mark.parametrize(
+    "form",
+    [
+        "plots.csv",
+        "catches.csv --long sp --presence-only --unlisted absent",
+        "seen.csv --covariate-file plots.csv",
+    ],
+)
+def test_stations_effort_and_period(files, form):
+    survey = estimator_for(f"{form} --site station --site plot,no --effort n --period 12").survey
+    assert (survey.sites, survey.stations, survey.period) == (("x/1", "y/1"), ("x", "y"), 12)
+    assert survey.effort == pytest.approx(np.log([0.5, 2, 1]), abs=1e-6)
+
+
+def test_a_forecast_reads_stations_and_needs_no_effort(ldbn):
+    data = pd.read_csv("survey.csv").drop(columns="protected")
+    data = data.assign(station=data.site // 3, site=data.site % 3)
+    data.assign(hours=1 + data.time % 3).to_csv("effort.csv", index=False)
+    data.melt(["station", "site", "time"]).to_csv("later.csv", index=False)
+    ldbn("learn effort.csv --site station --site site --effort hours --max-sweeps 60 --out out")
+    for table in "effort.csv", "later.csv --long variable --value value --unlisted blank":
+        assert "at 1/2" in ldbn(f"forecast out/model.json --from {table} --at-site 1/2 --steps 1")
+
+
+@pytest.mark.parametrize(
     ("command", "message"),
     [
         ("wide.csv", "--skip-rows"),
+        ("seen.csv --period 1", "as in --period 12"),
+        ("plots.csv --site station --site plot,no --effort n --method mit", "Drop --effort and"),
         ("long.csv --long sp --value n", "--unlisted 'absent'"),
         ("counts.tsv --exclude taxonomy --threshold 1", "times with --metadata."),
         ("yearly.csv --threshold 1", "--site 'Plot' and --time 'Year'"),
