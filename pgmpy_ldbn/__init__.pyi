@@ -12,6 +12,8 @@ from .evaluate.false_discoveries import select_edges as select_edges
 from .evaluate.generators import block_web as block_web
 from .evaluate.generators import k_graph as k_graph
 from .evaluate.generators import with_random_strengths as with_random_strengths
+from .evaluate.placebos import PlaceboTest as PlaceboTest
+from .evaluate.placebos import placebo_test as placebo_test
 from .evaluate.power import power_analysis as power_analysis
 from .evaluate.skill import ForecastSkill as ForecastSkill
 from .evaluate.skill import forecast_skill as forecast_skill
