@@ -17,6 +17,7 @@ from .evaluate.placebos import placebo_test as placebo_test
 from .evaluate.power import power_analysis as power_analysis
 from .evaluate.skill import ForecastSkill as ForecastSkill
 from .evaluate.skill import forecast_skill as forecast_skill
+from .evaluate.variation import explained_variation as explained_variation
 from .inference.queries.interface import LabeledDBNInference as LabeledDBNInference
 from .inference.queries.solver import ApproximationWarning as ApproximationWarning
 from .learn.discovery import LabeledDBNDiscovery as LabeledDBNDiscovery
@@ -41,3 +42,4 @@ from .report.plots.matrix import plot_edge_probabilities as plot_edge_probabilit
 from .report.plots.network import plot_network as plot_network
 from .report.plots.recovery import plot_precision_recall as plot_precision_recall
 from .report.plots.survey import plot_survey as plot_survey
+from .report.plots.variation import plot_explained_variation as plot_explained_variation

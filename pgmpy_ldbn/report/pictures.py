@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pgmpy_ldbn.data.reshaping.containers import Data
 from pgmpy_ldbn.data.survey import Survey
@@ -15,6 +16,7 @@ from pgmpy_ldbn.report.plots.network import plot_network
 from pgmpy_ldbn.report.plots.placement import Levels
 from pgmpy_ldbn.report.plots.style import as_image
 from pgmpy_ldbn.report.plots.survey import as_survey, plot_survey
+from pgmpy_ldbn.report.plots.variation import best_explained, plot_explained_variation
 
 MOST_VARIABLES, MOST_SITES, MOST_STEPS = 50, 40, 900
 MOST_ARROWS = 120  # more are a tangle, and go into a matrix
@@ -59,6 +61,13 @@ def survey_picture(model: Network, data: Data | Survey) -> Picture:
         steps=(steps, whole.steps),
     )
     return Picture(as_image(plot_survey, early, variables=names, sites=sites), cut)
+
+
+def variation_picture(shares: pd.DataFrame) -> Picture:
+    """Of many variables, the best explained."""
+    names = best_explained(shares)[:MOST_VARIABLES]
+    address = as_image(plot_explained_variation, shares, variables=names)
+    return Picture(address, _cut(variables=(len(names), len(shares))))
 
 
 def convergence_picture(model: Network) -> Picture | None:

@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Callable, Sequence
+from math import ceil
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -73,15 +74,16 @@ def name_axes(ax: Axes, x: str, y: str = "") -> None:
 
 
 def key_above(ax: Axes, handles: Sequence[Artist]) -> None:
-    """A legend where it hides nothing, in as many columns as fit."""
+    """A legend where it hides nothing, in as few rows as fit, evenly filled."""
     texts = [str(handle.get_label()) for handle in handles]
     entry = max(map(text_width, texts), default=0) + _KEY_SAMPLE
+    rows = ceil(len(texts) / max(1, int(inches(ax)[0] * POINTS_PER_INCH / entry)))
     legend = ax.legend(
         handles,
         texts,
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=max(1, int(inches(ax)[0] * POINTS_PER_INCH / entry)),
+        ncols=ceil(len(texts) / rows) if rows else 1,
         frameon=False,
         fontsize=FONT_SIZE,
         borderaxespad=0.2,
