@@ -13,6 +13,7 @@ from pgmpy_ldbn.report.summary import (
     describe_edges,
     describe_intake,
     describe_links,
+    describe_no_edges,
 )
 
 _MOST_EDGES = 40  # to print, when edges.csv has them all
@@ -38,11 +39,15 @@ def learned(
         )
     shown, rest = _top(edges, saved)
     read = f"{describe_intake(record)}\n{_row_order(survey)}".rstrip()
-    return _paragraphs(read, describe_edges(shown, record) + rest, "\n".join(filter(None, trust)))
+    listed = describe_edges(shown, record) + rest
+    if edges.empty and len(model.labeled_edges()):
+        listed = "No edges are sure enough for this --fdr."
+    return _paragraphs(read, listed, "\n".join(filter(None, trust)))
 
 
 def mit(model: MITNetwork, survey: Survey) -> str:
-    return _paragraphs(_row_order(survey), model.summary())
+    none = describe_no_edges(None) if model.labeled_edges().empty else ""
+    return _paragraphs(_row_order(survey), model.summary(), none)
 
 
 def consensus(survey: Survey, edges: pd.DataFrame, sites: int, share: float, saved: bool) -> str:

@@ -14,13 +14,25 @@ from pgmpy_ldbn.data.files import write_atomically
 from pgmpy_ldbn.data.reshaping.containers import Data
 from pgmpy_ldbn.data.survey import Survey
 from pgmpy_ldbn.evaluate.false_discoveries import expected_false_edges
+from pgmpy_ldbn.evaluate.placebos import PlaceboTest
+from pgmpy_ldbn.evaluate.variation import can_explain, explained_variation
 from pgmpy_ldbn.learn.mit.network import MITNetwork
 from pgmpy_ldbn.model.network import LabeledDBN
-from pgmpy_ldbn.report.pictures import convergence_picture, network_picture, survey_picture
+from pgmpy_ldbn.report.pictures import (
+    convergence_picture,
+    network_picture,
+    survey_picture,
+    variation_picture,
+)
 from pgmpy_ldbn.report.plots.edges import has_probabilities, record_of
 from pgmpy_ldbn.report.plots.placement import Levels
 from pgmpy_ldbn.report.plots.style import SIGN_WORDS
-from pgmpy_ldbn.report.summary import describe_convergence, describe_links, describe_response
+from pgmpy_ldbn.report.summary import (
+    describe_convergence,
+    describe_links,
+    describe_no_edges,
+    describe_response,
+)
 
 Model = LabeledDBN | MITNetwork
 
@@ -35,6 +47,7 @@ def render_report(
     levels: Levels | None = None,
     command: str | None = None,
     skill: Mapping[str, Any] | None = None,
+    placebo: PlaceboTest | None = None,
 ) -> str:
     """A page with what was read, the network, its edges and parameters, and the diagnostics.
 
@@ -50,14 +63,19 @@ def render_report(
         The command that made the model.
     skill : mapping, optional
         A forecast test: `log_loss`, `no_edges_log_loss`, `skill`, and what was `held_out`.
+    placebo : PlaceboTest, optional
+        What `placebo_test` returned.
     """
     if skill is not None and (missing := [key for key in _SKILL_KEYS if key not in skill]):
         raise ValueError(f"skill has no {missing[0]!r}. It needs {', '.join(_SKILL_KEYS)}.")
+    if not isinstance(placebo, PlaceboTest | None):
+        raise TypeError(f"placebo is what placebo_test returns; got a {type(placebo).__name__}.")
     graph, record = _graph(model, levels, MOST_ROWS), record_of(model)
     return _render(
         "report.html",
         **graph,
         **_estimates(model),
+        **_variation(model),
         record=record,
         links=describe_links(graph["edges"]),
         intake=model.intake_ if isinstance(model, MITNetwork) else record and record.intake,
@@ -65,6 +83,7 @@ def render_report(
         agreement=describe_convergence(record) if record and record.convergence else None,
         convergence=convergence_picture(model),
         skill=skill,
+        placebo=placebo,
         command=command,
         version=version("pgmpy-ldbn"),
     )
@@ -78,9 +97,10 @@ def write_report(
     levels: Levels | None = None,
     command: str | None = None,
     skill: Mapping[str, Any] | None = None,
+    placebo: PlaceboTest | None = None,
 ) -> None:
     """Write the page of `render_report`. Only a complete file replaces an old one."""
-    page = render_report(model, data, levels=levels, command=command, skill=skill)
+    page = render_report(model, data, levels=levels, command=command, skill=skill, placebo=placebo)
     write_atomically(Path(path), page)
 
 
@@ -101,6 +121,7 @@ def _graph(model: Model, levels: Levels | None, most_rows: int) -> dict[str, Any
         "weighed": has_probabilities(model),
         "false_edges": expected_false_edges(edges.head(most_rows).fillna({"probability": 1})),
         "network": network_picture(model, levels),
+        "no_edges": describe_no_edges(record),
         "most_rows": most_rows,
     }
 
@@ -122,6 +143,13 @@ def _estimates(model: Model) -> dict[str, Any]:
     }
 
 
+def _variation(model: Model) -> dict[str, Any]:
+    if isinstance(model, MITNetwork) or not can_explain(model):
+        return {"variation": None}
+    shares = explained_variation(model)
+    return {"variation": variation_picture(shares), "shares": shares}
+
+
 def _render(template: str, **values: Any) -> str:
     page = _environment().get_template(template).render(values)
     # A command line may hold bytes that are not text.
@@ -140,5 +168,6 @@ def _environment() -> Environment:
     environment.globals["sign_words"] = SIGN_WORDS
     environment.filters["commas"] = "{:,}".format
     environment.filters["fixed"] = lambda x, digits=2: "" if pd.isna(x) else f"{x:.{digits}f}"
+    environment.filters["percent"] = lambda x: "" if pd.isna(x) else f"{x:.0%}"
     environment.tests["known"] = pd.notna
     return environment

@@ -1,6 +1,7 @@
 """A model in words."""
 
 import math
+import textwrap
 from collections import Counter
 
 import pandas as pd
@@ -11,10 +12,6 @@ from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.record import LearningRecord
 
 _MAX_EDGES = 60
-_WHY_NONE = (
-    " That does not rule them out: an edge shows only if its source comes and goes\n"
-    "in many transitions. More sites or steps may help, or for counts another threshold."
-)
 
 
 def describe(model: LabeledDBN) -> str:
@@ -80,7 +77,7 @@ def describe_intake(record: LearningRecord) -> str:
 def describe_edges(edges: pd.DataFrame, record: LearningRecord | None) -> str:
     """A table, with probabilities only if the method weighed its edges."""
     if edges.empty:
-        return "No edges." + _WHY_NONE * (record is not None)
+        return describe_no_edges(record)
     weighed = record is not None and record.has_probabilities
     rows = [
         [
@@ -106,6 +103,24 @@ def describe_edges(edges: pd.DataFrame, record: LearningRecord | None) -> str:
         effect * any(r[-1] for r in rows),
     )
     return "Edges\n" + _columns([[*heading], *rows])
+
+
+def describe_no_edges(record: LearningRecord | None) -> str:
+    """With how large an effect the survey could have shown, if that is known."""
+    if record is None:
+        return "No edges."
+    if record.visible_effect is None:
+        why = "an edge shows only if its source comes and goes in many transitions."
+    elif record.visible_effect >= 1:
+        why = "for a typical pair of variables, this survey could not have shown any effect at all."
+    else:
+        why = (
+            "for a typical pair of variables, this survey had even odds of showing an effect that "
+            f"changes the target's chance of presence by {max(record.visible_effect, 0.01):.2f}. "
+            "It would miss most smaller ones."
+        )
+    advice = "More sites or steps may help, or for counts another threshold."
+    return textwrap.fill(f"No edges were found. That does not rule them out: {why} {advice}", 90)
 
 
 def describe_links(edges: pd.DataFrame) -> str:

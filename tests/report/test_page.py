@@ -10,7 +10,15 @@ import pandas as pd
 import pytest
 from webs import chain_web
 
-from pgmpy_ldbn import LabeledDBN, MITEstimator, render_report, write_report
+from pgmpy_ldbn import (
+    LabeledDBN,
+    MITEstimator,
+    PlaceboTest,
+    explained_variation,
+    render_report,
+    write_report,
+)
+from pgmpy_ldbn.cli import wording
 from pgmpy_ldbn.core.posterior import MAX_DISAGREEMENT, MAX_ERROR, Convergence
 
 SKILL = {"log_loss": 0.412, "no_edges_log_loss": 0.5, "skill": 0.176, "held_out": "3 sites"}
@@ -114,6 +122,53 @@ def test_models_without_edges_or_parameters(learned):
     for model in LabeledDBN(), LabeledDBN(variables=["a"]):
         assert "No edges." in render_report(model)
         assert "No parameters yet" in render_report(model)
+
+
+@pytest.mark.parametrize(
+    ("effect", "told"),
+    [
+        (None, "only if its source comes and goes"),
+        (
+            0.18,
+            "even odds of showing an effect that changes the target's chance of presence by 0.18",
+        ),
+        (1.0, "could not have shown any effect"),
+    ],
+)
+def test_no_edges_are_told_with_what_could_have_shown(learned, effect, told):
+    bare = with_record(learned, visible_effect=effect)
+    bare.remove_edges_from(list(bare.labeled_edges()[["source", "target"]].itertuples(False)))
+    page = render_report(bare)
+    printed = wording.learned(bare, learned.posterior_.survey, bare.labeled_edges(), None, False)
+    for text in words(page), words(bare._repr_html_()), words(bare.summary()), words(printed):
+        assert "No edges were found." in text
+        assert text.count(told) == 1
+    assert not re.search('<h2>Network|<h2>Edges|class="edges"|The signed network', page)
+
+
+def test_the_page_says_what_explains_each_variable(page, learned, published, mit):
+    shares = explained_variation(learned)
+    assert rows(page, "shares") == [
+        [name, *(f"{share:.0%}" for share in own)] for name, own in shares.iterrows()
+    ]
+    assert f"edges {shares.edges.mean():.0%}" in words(page)
+    for model in published, mit, chain_web():
+        assert "What explains" not in render_report(model)
+
+
+def test_the_page_shows_the_placebos(page, awkward):
+    assert "Not tested on placebos" in page
+    false = awkward.labeled_edges().assign(placebo="shifted", count=2, in_survey=True)
+    result = PlaceboTest(5, 0.5, 2.0, 4.0, 3, 0, 0, false)
+    page = render_report(awkward, placebo=result)
+    assert "shuffled: 0.5." in words(page)
+    assert "2.0 across the halves, so about 4.0 in a whole graph" in words(page)
+    assert words(page).count("about 4.0 of the survey's 5 (80%)") == 2  # at the top too
+    assert [row[1] for row in rows(page, "placebo")] == list(false.source)
+    assert rows(page, "placebo")[0][-2:] == ["2", "yes"]
+    assert "<img src=x" not in page
+    with pytest.raises(TypeError, match="what placebo_test returns"):
+        render_report(awkward, placebo={})
 
 
 def test_strengths_are_listed():
