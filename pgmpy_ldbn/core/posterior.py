@@ -19,9 +19,10 @@ from pgmpy_ldbn.data.survey import BLANK, Survey
 
 Result = TypeVar("Result")
 
-# A run has converged within this error, if its chains differ by no more than this on so large a
-# share of the plausible edges.
-MAX_ERROR, MAX_DISAGREEMENT, AGREEING_SHARE = 0.025, 0.2, 0.98
+# A run has converged when each plausible edge has these R-hat and effective sample size, and the
+# typical one this Monte Carlo error. No edge's error is then above 0.04.
+MAX_R_HAT, LEAST_SIZE, MAX_ERROR = 1.05, 150, 0.025
+MAX_DISAGREEMENT, AGREEING_SHARE = 0.2, 0.98
 # Skipped steps that are filled in: over a year of days. After more, a series starts afresh.
 LONGEST_GAP = 400
 _RECALLED = -2  # the origin of a row that comes from the learned survey
@@ -37,6 +38,8 @@ class Convergence:
     error: float  # Monte Carlo error of a typical edge's probability
     disagreement: float  # the largest difference between chains in any edge's probability
     converged: bool
+    r_hat: float | None = None  # the largest of any plausible edge
+    effective_size: float | None = None  # the smallest
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,6 +45,7 @@ class LabeledDBNEstimator(SurveyEstimator):
         solver: str = "auto",
         time_limit: float | None = None,
         max_sweeps: int | None = None,
+        chains: int | None = None,
         seed: int | None = 0,
         n_jobs: int = -1,
         show_progress: bool = True,
@@ -89,8 +90,9 @@ class LabeledDBNEstimator(SurveyEstimator):
         """
         if method not in METHODS:
             raise ValueError(f"method must be one of {tuple(METHODS)}; got {method!r}.")
-        if max_sweeps is not None and method != "bayesian":
-            raise ValueError("max_sweeps is for the default method: no other one samples.")
+        for name, value in ("max_sweeps", max_sweeps), ("chains", chains):
+            if value is not None and method != "bayesian":
+                raise ValueError(f"{name} is for the default method: no other one samples.")
         settings = Settings(
             prior=prior,
             knowledge=Knowledge.of(expert_knowledge, self.variables),
@@ -101,6 +103,7 @@ class LabeledDBNEstimator(SurveyEstimator):
             start=start,
             solver=Solver(solver, time_limit),
             max_sweeps=max_sweeps,
+            chains=chains,
             seed=seed,
         )
         scopes = dict.fromkeys(self.survey.covariates) | dict(acts_on or {})

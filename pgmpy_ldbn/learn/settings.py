@@ -34,10 +34,12 @@ class Settings:
     start: Any = None
     solver: Solver = field(default_factory=Solver)
     max_sweeps: int | None = None
+    chains: int | None = None
     seed: int | None = 0
 
     def __post_init__(self) -> None:
-        for name, least in (("max_indegree", 0), ("max_sweeps", FEWEST_SWEEPS), ("seed", 0)):
+        bounds = {"max_indegree": 0, "max_sweeps": FEWEST_SWEEPS, "chains": 2, "seed": 0}
+        for name, least in bounds.items():
             if getattr(self, name) is not None:
                 check_count(getattr(self, name), name, least)
         if self.prior is not None and not isinstance(self.prior, GraphPrior):

@@ -31,6 +31,7 @@ class History(ContextTerm):
     """In a forecast it responds to the simulated states."""
 
     name = "own occupancy"
+    in_first_surveys = False
     usual: Floats  # [variable]: the occupancy that the others are compared with
 
     def features(self, rows: Rows, luck: Luck, clues: Clues | None = None) -> Floats:

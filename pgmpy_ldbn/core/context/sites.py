@@ -1,4 +1,4 @@
-"""Good and bad sites: a few scores for each site, to which each variable responds in its way."""
+"""What differs between sites: a few scores that all variables respond to, and each one's habitat."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from pgmpy_ldbn.core.context.tracking import track
 
 @dataclass(frozen=True, eq=False)
 class Sites(ContextTerm):
-    """A new site's scores are inferred from its own earlier rows."""
+    """A new site's scores are inferred from its own rows so far."""
 
     name = "good and bad sites"
     scores: Floats  # [factor, learned site], where 0 is the average site
@@ -22,9 +22,17 @@ class Sites(ContextTerm):
 
     def features(self, rows: Rows, luck: Luck, clues: Clues | None = None) -> Floats:
         learned, new = rows.learned_site[rows.survey.site], self.open_rows(rows)
-        features, sd = (self.scores[:, learned] * (learned >= 0))[:, None], self.sd[:, None]
+        sd = self.sd.reshape(len(self.coefficients), -1)
+        features = (self.scores[:, learned] * (learned >= 0)).reshape(*sd.shape, -1)
         if new.any():
             begins = np.diff(rows.survey.site[new], prepend=-1) != 0
             still = 0 * sd, sd, np.eye(len(sd))[..., None], 0 * sd, begins, 0 * begins
-            features[..., new] = track(*still, self.coefficients, clues, luck(len(sd))[:, None])
+            deviates = luck(sd.size).reshape(*sd.shape, 1)
+            features[..., new] = track(*still, self.coefficients, clues, deviates)
         return features
+
+
+class Habitats(Sites):
+    """One factor, whose scores differ by variable: they are [variable, learned site]."""
+
+    name = "own habitat"

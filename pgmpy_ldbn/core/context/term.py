@@ -39,6 +39,12 @@ class Rows:
     def survey(self) -> Survey:
         return self.whole.take(self.chosen)
 
+    @cached_property
+    def firsts(self) -> Bools:
+        """[row]: whether it is its site's first survey."""
+        seen = np.flatnonzero(self.whole.surveyed)
+        return np.isin(self.chosen, seen[np.diff(self.whole.site[seen], prepend=-1) != 0])
+
     def once(self, compute: Callable[..., Result], *arguments: Any) -> Result:
         """`compute(rows, *arguments)`, for work that is the same in every draw."""
         with self._lock:
@@ -52,6 +58,8 @@ class Clues(NamedTuple):
 
     precision: Floats  # [variable, open row]
     weighted_shift: Floats  # its mean, times its precision
+    first_precision: Floats  # the same from the row's own records, if it is a site's first survey
+    first_weighted_shift: Floats
 
 
 class Step(NamedTuple):
@@ -71,10 +79,12 @@ class ContextTerm:
     """One thing that moves variables without being an edge, in one posterior draw."""
 
     name: ClassVar[str]
+    rounds: ClassVar[int] = 3  # of Fisher scoring, for the features that were not learned
+    in_first_surveys: ClassVar[bool] = True
     coefficients: Floats  # [feature, variable, phase], in log odds
 
     def features(self, rows: Rows, luck: Luck, clues: Clues | None = None) -> Floats:
-        """[feature, variable or 1, row]. No row's features read a later row."""
+        """[feature, variable or 1, row]. No row's features read a later row's records."""
         raise NotImplementedError
 
     def open_rows(self, rows: Rows) -> Bools:
@@ -84,6 +94,10 @@ class ContextTerm:
     def imposed(self, features: Floats, measurements: Floats) -> Floats:
         """`features[..., site]` under a scenario's `measurements[measure, site]`, or NaN."""
         return features
+
+    def at_any_time(self, share: float) -> ContextTerm:
+        """The term for the CPDs, which average over the shares of a cycle from 0 to 1."""
+        return self
 
     def onward(self, rows: Rows, last: Ints, features: Floats, luck: Luck) -> Onward:
         """How the `features` of each site's `last` row go on. By default they stay."""

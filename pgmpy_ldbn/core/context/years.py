@@ -66,12 +66,14 @@ class Years(ContextTerm):
         carry, sd = self._change()
         unknown = self.open_rows(rows)
         step = rows.survey.step
-        deviates = luck(sd.size).reshape(sd.shape)
+        deviates = luck(sd.size).reshape(*sd.shape, 1)
         outlook = np.vstack([self.outlook, 0 * self.outlook])
-        features = outlook[..., np.searchsorted(self.steps, step)] + (sd * deviates)[..., None]
+        features = outlook[..., np.searchsorted(self.steps, step)] + sd[..., None] * deviates
         if unknown.any():
             steps, time = np.unique(step[unknown], return_inverse=True)
-            clues = clues and Clues(*(totals_by(time, part) for part in clues))
+            if clues is not None:  # a first survey speaks of the step before
+                precision, shift = (totals_by(time, part) for part in clues[:2])
+                clues = Clues(precision, shift, 0 * precision, 0 * shift)
             # Steps before the learned ones begin as if all were forgotten.
             later, after = steps > self.steps[-1], self.steps[-1] + 1
             begins = np.diff(later, prepend=~later[0])

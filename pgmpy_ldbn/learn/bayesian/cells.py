@@ -6,9 +6,9 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Floats, float32, uint32
 from pgmpy_ldbn._compile import compiled
-from pgmpy_ldbn.core.context.term import add_term
 from pgmpy_ldbn.core.dynamics import Dynamics
 from pgmpy_ldbn.core.gate import all_fail
+from pgmpy_ldbn.learn.bayesian.moves.points import fit_at, shift_points
 from pgmpy_ldbn.learn.bayesian.state import (
     CEILING,
     FIRST_MULTIPLIER,
@@ -31,25 +31,31 @@ from pgmpy_ldbn.learn.bayesian.state import (
 
 @compiled
 def points_by_phase(graph: Graph, history: History, factors: Factors) -> Floats:
-    """[phase, variable, transition]: each cell's point, were it in that phase."""
-    (features, variables, transitions), count = history.features.shape, len(factors.group)
-    points, scores = np.empty((2, variables, transitions)), np.empty((count, 1, transitions))
-    slopes, loadings = np.empty((features, variables, 2)), np.empty((count, variables, 2))
-    for phase, v in np.ndindex(2, variables):
-        base = graph.leak[phase, v] + 0.5
-        for k in range(features):
-            slopes[k, v, phase] = history.slopes[k, phase]
-            base -= history.slopes[k, phase] * history.centre[k, v, phase]
-        for k in range(count):
-            loadings[k, v, phase] = factors.loadings[k, v]
-        points[phase, v] = base
-        for t in range(transitions if len(factors.trends.effect) else 0):
-            points[phase, v, t] += factors.trends.effect[v, uint32(factors.trends.time[t])]
+    """[phase, variable, cell]: each cell's point, were it in that phase."""
+    (features, variables, transitions), (count, size) = history.features.shape, factors.group.shape
+    points, scores = np.empty((2, variables, size), np.float32), np.empty((count, size), np.float32)
     for k in range(count):
-        for t in range(transitions):
-            scores[k, 0, t] = factors.scores[k, uint32(factors.group[k, t])]
-    add_term(points, history.features, slopes)
-    add_term(points, scores, loadings)
+        for t in range(size):
+            scores[k, t] = factors.scores[k, uint32(factors.group[k, t])]
+    for v in range(variables):
+        shared = points[1, v]
+        shared[:transitions], shared[transitions:] = 0.5, factors.usual[v]
+        for k in range(count):
+            shift_points(shared, factors.loadings[k, v], scores[k])
+        for effects in factors.effects:
+            if len(effects.effect):
+                effect = effects.effect[v].reshape(-1)
+                for t in range(size):
+                    shared[t] += effect[uint32(effects.group[t])]
+        for t in range(size):
+            points[0, v, t] = shared[t]
+        for phase in range(2):
+            own, base = points[phase, v, :transitions], float(graph.leak[phase, v])
+            for k in range(features):
+                base -= history.slopes[k, phase] * history.centre[k, v, phase]
+                shift_points(own, history.slopes[k, phase], history.features[k, v])
+            for t in range(transitions):
+                own[t] += float32(base)
     return points
 
 
@@ -64,6 +70,9 @@ def place_cells(likelihood: Likelihood, cells: Cells, graph: Graph, points: Floa
             slots[t] = (phase * patterns + cells.pattern[target, t]) * PATTERN_STRIDE
             slots[t] += states[uint32(starts[t] + 1), target]
             cells.point[target, t] = points[uint32(phase), target, t]
+        for t in range(len(starts), len(slots)):
+            slots[t] = len(likelihood.table) - 2 + states[uint32(cells.ends[t]), target]
+            cells.point[target, t] = points[0, target, t]
         for phase, source in np.ndindex(2, len(cells.slot)):
             stride = (
                 STRIDES[graph.labels[phase, target, source]] * graph.units[phase, target, source]
@@ -74,6 +83,17 @@ def place_cells(likelihood: Likelihood, cells: Cells, graph: Graph, points: Floa
         for slot in slots:
             if not likelihood.ready[uint32(slot >> 1)]:
                 compute_rows(likelihood, int(slot))
+
+
+@compiled
+def residuals(table: Floats, cells: Cells) -> Floats:
+    """[variable, transition]: each outcome, less its chance."""
+    left = np.empty((len(cells.slot), len(cells.starts)), np.float32)
+    for v in range(len(left)):
+        for t in range(len(cells.starts)):
+            slot = cells.slot[v, t]
+            left[v, t] = (slot & 1) - math.exp(fit_at(table, slot | 1, cells.point[v, t]))
+    return left
 
 
 @compiled
@@ -124,7 +144,7 @@ def off_grid(rng: np.random.Generator, table: Floats, cells: Cells) -> Floats:
     offsets = np.zeros((2, len(cells.slot)))
     for v in range(len(cells.slot)):
         count, rounding, pull, bend = np.zeros((4, 2))
-        for t in range(cells.slot.shape[1]):
+        for t in range(len(cells.starts)):
             slot, at = uint32(cells.slot[v, t]), column(cells.point[v, t])
             if 1 < at < GRID_POINTS - 2:  # the ends of the grid are stretched
                 phase = int(slot >= len(table) // 2)

@@ -4,19 +4,25 @@ import numpy as np
 from scipy.special import expit, logit
 
 from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn.core.context.effort import Effort
 from pgmpy_ldbn.core.context.history import History
 from pgmpy_ldbn.core.context.measures import Measures
-from pgmpy_ldbn.core.context.sites import Sites
-from pgmpy_ldbn.core.context.term import in_both_phases
+from pgmpy_ldbn.core.context.seasons import Seasons
+from pgmpy_ldbn.core.context.sites import Habitats, Sites
+from pgmpy_ldbn.core.context.stations import Spells
+from pgmpy_ldbn.core.context.surveys import Surveys
+from pgmpy_ldbn.core.context.term import ContextTerm, in_both_phases
 from pgmpy_ldbn.core.context.years import Trends, Years
 from pgmpy_ldbn.core.draw import Draw
 from pgmpy_ldbn.core.posterior import Posterior
 from pgmpy_ldbn.data.survey import Survey, share_present
-from pgmpy_ldbn.learn.bayesian.chain import Snapshot
-from pgmpy_ldbn.learn.bayesian.moves.trends import FREEDOM
+from pgmpy_ldbn.learn.bayesian.prior import FREEDOM
 from pgmpy_ldbn.learn.bayesian.problem import Problem
 from pgmpy_ldbn.learn.bayesian.sample import Sample
+from pgmpy_ldbn.learn.bayesian.snapshot import OwnEffects, Snapshot
 from pgmpy_ldbn.learn.bayesian.state import POINTS_PER_LOGIT
+
+_SD_PER_SCALE = np.sqrt(FREEDOM / (FREEDOM - 2))
 
 
 def posterior_of(sample: Sample, survey: Survey) -> Posterior:
@@ -29,35 +35,49 @@ def posterior_of(sample: Sample, survey: Survey) -> Posterior:
 
 
 def _draw(problem: Problem, snapshot: Snapshot, switches: Floats, rng: np.random.Generator) -> Draw:
-    survey, ranks = problem.survey, [problem.site_factors, problem.time_factors, len(switches)]
-    sites, years, binary, measured = np.split(
-        snapshot.loadings / POINTS_PER_LOGIT, np.cumsum(ranks)
-    )
-    site_scores, year_scores = snapshot.site_scores, snapshot.year_scores
+    survey = problem.survey
+    loadings = {kind: snapshot.loadings[place] for kind, place in problem.design.kinds.items()}
     # The sampler centres history and covariates, and not scores. A draw does the opposite.
-    base = site_scores.mean(axis=1) @ sites + year_scores.mean(axis=1) @ years
-    base -= survey.conditions[survey.starts].mean(axis=0) @ binary
+    base = snapshot.site_scores.mean(axis=1) @ loadings["sites"]
+    base += snapshot.year_scores.mean(axis=1) @ loadings["years"]
+    first = logit(survey.occupancy) + loadings["first"][0] + base
+    base -= survey.conditions[survey.starts].mean(axis=0) @ loadings["binary"]
     centre = np.einsum("kp,kvp->pv", snapshot.slopes, problem.history.centre)
     leak = expit(logit(snapshot.fine_leak) + base - centre / POINTS_PER_LOGIT)
-    slope = np.pad(in_both_phases(binary).transpose(1, 2, 0), ((0, len(switches)), (0, 0), (0, 0)))
-    leak, slope = np.ascontiguousarray(np.vstack([leak.T, switches])), np.ascontiguousarray(slope)
-
-    site_scores, year_scores = (s - s.mean(axis=1)[:, None] for s in (site_scores, year_scores))
-    terms = (
-        History(snapshot.slopes[:, None].repeat(len(base), 1), survey.occupancy),
-        Sites(in_both_phases(sites), site_scores.astype(np.float32), site_scores.std(axis=1)),
-        Years.of(years, problem.steps, year_scores, rng),
-        _trends(snapshot, problem.steps),
-        Measures(in_both_phases(measured), np.zeros(len(measured))),
+    slope = in_both_phases(loadings["binary"]).transpose(1, 2, 0)
+    dynamics = snapshot.dynamics._replace(
+        leak=np.ascontiguousarray(np.vstack([leak.T, switches])),
+        slope=np.ascontiguousarray(np.pad(slope, ((0, len(switches)), (0, 0), (0, 0)))),
     )
-    dynamics = snapshot.dynamics._replace(leak=leak, slope=slope)
-    used = tuple(term for term in terms if term.coefficients.size)
-    return Draw(dynamics, snapshot.detection, snapshot.effects, used)
+    terms = tuple(t for t in _terms(problem, snapshot, loadings, rng) if t.coefficients.size)
+    return Draw(dynamics, snapshot.detection, snapshot.effects, terms, first)
 
 
-def _trends(snapshot: Snapshot, steps: Ints) -> Trends:
-    trend, kept = snapshot.trend / POINTS_PER_LOGIT, snapshot.trend_persistence[None]
+def _terms(
+    problem: Problem, snapshot: Snapshot, loadings: dict[str, Floats], rng: np.random.Generator
+) -> list[ContextTerm]:
+    survey, design, (habitat, trend, spells) = problem.survey, problem.design, snapshot.own
+    slopes = {kind: in_both_phases(own) for kind, own in loadings.items()}
+    sites, years = (s - s.mean(1)[:, None] for s in (snapshot.site_scores, snapshot.year_scores))
+    by_station = tuple(_trends(spells, k, design.steps) for k in range(spells.effect.shape[1]))
+    ones = np.ones((1, len(habitat.effect), 2))
+    return [
+        History(snapshot.slopes[:, None].repeat(len(survey.variables), 1), survey.occupancy),
+        Sites(slopes["sites"], sites.astype(np.float32), sites.std(axis=1)),
+        Habitats(ones, habitat.effect[..., 0], habitat.scale * _SD_PER_SCALE),
+        Years.of(loadings["years"], design.steps, years, rng),
+        _trends(trend, 0, design.steps),
+        Spells(by_station[0].coefficients, design.stations, by_station, survey.stations),
+        Seasons(slopes["seasons"], design.period),
+        Surveys(slopes["surveys"], float(snapshot.persistence[design.kinds["surveys"]].sum())),
+        Effort(slopes["effort"]),
+        Measures(slopes["measures"], np.zeros(len(survey.measures))),
+    ]
+
+
+def _trends(own: OwnEffects, series: int, steps: Ints) -> Trends:
+    trend, kept = own.effect[:, series], own.persistence[None]
     # The first step has no earlier one to give its outlook, and stands in for that itself.
     outlook = np.hstack([trend[:, :1], trend]) * kept[..., None].astype(np.float32)
-    sd = snapshot.trend_scale[None] / POINTS_PER_LOGIT * np.sqrt(FREEDOM / (FREEDOM - 2))
+    sd = own.scale[None] * _SD_PER_SCALE
     return Trends(np.ones((2, len(trend), 2)), steps[-trend.shape[1] :], outlook, kept, kept, sd)

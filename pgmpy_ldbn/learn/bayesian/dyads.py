@@ -9,26 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmpy_ldbn._arrays import Floats, Ints
-from pgmpy_ldbn.core.gate import AND, LOGISTIC
+from pgmpy_ldbn.learn.bayesian.prior import (
+    EMPTY_SHARE,
+    FEWEST_EMPTY,
+    LINKED_PAIRS,
+    ONE_PHASE,
+    PHASINGS,
+)
 from pgmpy_ldbn.learn.bayesian.state import BACKWARD, DYAD_CODES, FORWARD
-
-# Prior counts by [reverse label, label], for a pair that has edges in one phase only. They are
-# small, so that a phase with no edges at all is probable beforehand.
-_ONE_PHASE = np.array([[0, 5, 5], [5, 1, 3], [5, 3, 1]]).ravel() * 0.015
-# By join: the factors on those counts for edges in one phase, for any in both, and for the same in
-# both. Effects that add up on the log odds mostly do so whatever the variable's own state.
-_PHASE_FACTORS = {AND: (1.0, 2.0, 0.3), LOGISTIC: (0.01, 0.01, 5.0)}
-# Edges that change nothing are not held back by the data, and would feed their own frequency
-# without end. Prior empty dyads, in proportion to the pairs, make them die out.
-EMPTY_SHARE = 0.06
-FEWEST_EMPTY = 20.0  # or a handful of variables would be expected to interact
 
 
 class Dyads(NamedTuple):
     pair_class: Ints  # [target, source]
     kind: Ints  # [code]
     share: Floats  # [kind]
-    prior_counts: dict[int, Floats]  # by join: [kind]
+    prior_counts: Floats  # [phasing, kind]
 
     def codes(self, labels: Ints) -> Ints:
         """[target, source], from `labels[phase, target, source]`."""
@@ -37,10 +32,10 @@ class Dyads(NamedTuple):
             codes += forward * labels[phase] + backward * labels[phase].T
         return codes
 
-    def counts(self, codes: Ints, join: int) -> Floats:
+    def counts(self, codes: Ints, phasing: int) -> Floats:
         """[kind], prior counts included."""
         kinds = self.kind[codes[np.triu_indices(len(codes), 1)]]
-        return self.prior_counts[join] + np.bincount(kinds, minlength=len(self.share))
+        return self.prior_counts[phasing] + np.bincount(kinds, minlength=len(self.share))
 
 
 def classify_dyads(pair_class: Ints) -> Dyads:
@@ -59,11 +54,10 @@ def classify_dyads(pair_class: Ints) -> Dyads:
     all_pairs = max(pairs.sum(), 1)
     in_all = max(variables / 2 + EMPTY_SHARE * all_pairs, FEWEST_EMPTY)
     empty = 1 + in_all * pairs[kind[:, 0]] / all_pairs
-    prior_counts: dict[int, Floats] = {}
-    for join, (one, any_two, same_two) in _PHASE_FACTORS.items():
-        by_code = any_two * np.outer(_ONE_PHASE, _ONE_PHASE) + same_two * np.diag(_ONE_PHASE)
-        by_code[0] = by_code[:, 0] = one * _ONE_PHASE
-        counts = prior_counts[join] = np.zeros(len(ways))
-        counts[kind] = by_code.ravel() * ways[kind]
-        counts[kind[:, 0]] = empty
-    return Dyads(pair_class, kind.ravel(), 1 / ways, prior_counts)
+    by_code = np.zeros((3, 9, 9))  # edges in one phase, unrelated ones in both, the same in both
+    by_code[0, 0] = by_code[0, :, 0] = ONE_PHASE / 2
+    by_code[1:] = np.outer(ONE_PHASE, ONE_PHASE), np.diag(ONE_PHASE)
+    counts = np.zeros((len(PHASINGS), len(ways)))
+    counts[:, kind] = LINKED_PAIRS * (PHASINGS @ by_code.reshape(3, -1))[:, None] * ways[kind]
+    counts[:, kind[:, 0]] = empty
+    return Dyads(pair_class, kind.ravel(), 1 / ways, counts)

@@ -13,9 +13,11 @@ from pgmpy_ldbn._arrays import Bools
 from pgmpy_ldbn.core.gate import JOINS, LABELS, PHASES, Response
 from pgmpy_ldbn.data.survey import Survey
 from pgmpy_ldbn.learn.bayesian.network import adopt
+from pgmpy_ldbn.learn.bayesian.pilot import run_pilot
 from pgmpy_ldbn.learn.bayesian.problem import Problem
-from pgmpy_ldbn.learn.bayesian.run import run_chains
+from pgmpy_ldbn.learn.bayesian.run import CHAINS, run_chains
 from pgmpy_ldbn.learn.bayesian.selection import select_graph
+from pgmpy_ldbn.learn.bayesian.stages import Runner
 from pgmpy_ldbn.learn.bayesian.state import MAX_PARENTS
 from pgmpy_ldbn.learn.graphs import array_of, edges_of, signs_of
 from pgmpy_ldbn.learn.jobs import workers
@@ -41,7 +43,11 @@ def learn_bayesian(
     model.parameters = model.parameters.by_variable()
     problem = Problem.of(survey.bridged(LONGEST_BRIDGE), model, rules, settings.prior)
     join = None if response is None else response.code[0]
-    sample = run_chains(problem, join, settings.seed, parallel, progress, settings.max_sweeps)
+    runner = Runner(parallel, progress)
+    join, lead, discount = run_pilot(problem, join, runner)
+    problem = problem.discounted(discount.log_odds())
+    chains = settings.chains or CHAINS
+    sample = run_chains(problem, join, runner, settings.seed, chains, settings.max_sweeps)
 
     labels, solutions = select_graph(sample, settings.solver, parallel)
     model.response = Response(join=JOINS[sample.join])
@@ -57,7 +63,11 @@ def learn_bayesian(
         solvers={node: solution.solver for node, solution in by_name.items()},
         gaps={node: solution.gap for node, solution in by_name.items() if not solution.proven},
         convergence=sample.convergence,
-        logistic_lead=sample.lead,
+        logistic_lead=lead,
+        inflation=discount.inflation,
+        visible_effect=discount.visible_effect,
+        period=problem.design.period or None,
+        disputed=int((sample.probability[sample.disputed] > 0.5).sum()),
         context=sample.context_spreads(),
         constants=tuple(name for name, flag in zip(names, constant, strict=True) if flag),
     )
@@ -87,7 +97,7 @@ def refit_bayesian(model: LabeledDBN, survey: Survey) -> None:
     )
     problem = Problem.of(survey.bridged(LONGEST_BRIDGE), model, rules)
     with workers(-1) as parallel:
-        sample = run_chains(problem, model.response.code[0], 0, parallel, tqdm(disable=True))
+        sample = run_chains(problem, model.response.code[0], Runner(parallel, tqdm(disable=True)))
     adopt(model, survey, sample)
     if model.learning_ is not None:
         model.learning_ = replace(model.learning_, context=sample.context_spreads())

@@ -11,7 +11,9 @@ from scipy.special import logit
 
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn.core.context.measures import Measures
-from pgmpy_ldbn.core.context.term import as_context
+from pgmpy_ldbn.core.context.seasons import Seasons
+from pgmpy_ldbn.core.context.term import Rows, as_context
+from pgmpy_ldbn.core.draw import Draw
 from pgmpy_ldbn.core.dynamics import Dynamics, all_gate_inputs
 from pgmpy_ldbn.core.gate import LABELS, PHASES, all_fail, gate, leak_for, shift_leak
 from pgmpy_ldbn.core.posterior import Posterior, summarise
@@ -25,6 +27,7 @@ from pgmpy_ldbn.model.context import CovariateSlopes, SiteShifts
 from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.parameters import Key, Parameters
 
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly round a circle
 _SUREST = 1e-3  # no chance is nearer to 0 or 1, so that evidence can always say otherwise
 
 
@@ -151,8 +154,7 @@ def _leaks(
     for number, draw in enumerate(posterior.draws):
         join, (*own, covariates) = draw.dynamics.response[0], inputs(draw.dynamics)
         chosen = inputs(draw.dynamics._replace(**graph, rho=rho[number].copy()))[:3]
-        # The CPDs are for any year to come, so a lucky one is paired with its opposite.
-        shifts = np.array([draw.shift(rows, k, posterior.initial) for k in (number, number ^ 1)])
+        shifts = _any_time(draw, number, rows, posterior.initial)
         context = as_context(shifts + covariates)
         chance = gate(join, shift_leak(draw.dynamics.leak.T[:, :variables, None], context), *own)
         chance = chance.mean(axis=0)
@@ -161,6 +163,16 @@ def _leaks(
         matched += shift_leak(leak, np.exp(-covariates)) / len(rho)
         leaks.append(shift_leak(leak_for(join, mean, *own), np.exp(-covariates))[..., 0])
     return np.array(leaks), matched[..., 0], matched[..., 1:]
+
+
+def _any_time(draw: Draw, number: int, rows: Rows, initial: Floats) -> Floats:
+    """[time, phase, variable, row]: shifts in lucky years and their opposites, in all seasons."""
+    times, shifts = 4 if any(isinstance(term, Seasons) for term in draw.terms) else 2, []
+    for k in range(times):
+        share = (k + number * _GOLDEN % 1) / times
+        timeless = replace(draw, terms=tuple(term.at_any_time(share) for term in draw.terms))
+        shifts.append(timeless.shift(rows, number ^ k % 2, initial))
+    return np.array(shifts)
 
 
 def _slopes(posterior: Posterior, survey: Survey, centre: Floats) -> CovariateSlopes | None:

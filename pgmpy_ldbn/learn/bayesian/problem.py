@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +11,11 @@ from pgmpy_ldbn._arrays import Bools, Floats, Ints, float32
 from pgmpy_ldbn.core.context.history import recall
 from pgmpy_ldbn.core.gate import PHASES
 from pgmpy_ldbn.data.survey import BLANK, Survey
+from pgmpy_ldbn.learn.bayesian import prior
+from pgmpy_ldbn.learn.bayesian.design import Design
 from pgmpy_ldbn.learn.bayesian.dyads import Dyads, classify_dyads
-from pgmpy_ldbn.learn.bayesian.moves.context import INFORMATION
 from pgmpy_ldbn.learn.bayesian.moves.detection import Detection
+from pgmpy_ldbn.learn.bayesian.moves.points import INFORMATION
 from pgmpy_ldbn.learn.bayesian.state import (
     CEILING,
     NOT_ACTING,
@@ -28,9 +30,8 @@ from pgmpy_ldbn.learn.rules import Rules
 from pgmpy_ldbn.model.gated import GatedStructure
 from pgmpy_ldbn.model.parameters import MULTIPLIER_NAMES, Key
 
-SITE_FACTORS = 3
-TIME_FACTORS = 2
 MAX_PATTERNS = 64
+_LOWEST_LOG_ODDS = -40.0  # the kernels' weights have the range of float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,20 +48,18 @@ class Problem:
     dyads: Dyads
     history: History
     unseen: Bools  # [row, variable]: the states that are redrawn
-    site: Ints  # [transition]
-    time: Ints  # [transition]: position in `steps`
-    steps: Ints
+    design: Design
 
     @classmethod
     def of(
-        cls, survey: Survey, model: GatedStructure, rules: Rules, prior: GraphPrior | None = None
+        cls, survey: Survey, model: GatedStructure, rules: Rules, classes: GraphPrior | None = None
     ) -> Problem:
         """`model` says which covariates act where, and holds the parameters that are fixed."""
         names, starts = survey.variables, survey.starts
         acts = np.array([np.isin(survey.covariates, model.covariates_of(name)) for name in names])
         patterns, pattern = _patterns(survey.conditions[starts], acts)
         dyads = classify_dyads(
-            prior.pair_classes(names) if prior else np.zeros((len(names),) * 2, np.int8)
+            classes.pair_classes(names) if classes else np.zeros((len(names),) * 2, np.int8)
         )
 
         def fixed(places: list[Key]) -> Floats:
@@ -76,7 +75,6 @@ class Problem:
         detection = Detection.of(survey, fixed([Key("detection", variable=name) for name in names]))
         fixed_leak = np.where(np.isnan(leaks), -1, nearest_point(leaks))
         unseen = _unseen(survey, detection)
-        steps, time = np.unique(survey.step[starts], return_inverse=True)
         return cls(
             survey=survey,
             acts=acts,
@@ -90,9 +88,7 @@ class Problem:
             dyads=dyads,
             history=_history(survey),
             unseen=unseen,
-            site=survey.site[starts],
-            time=time,
-            steps=steps,
+            design=Design.of(survey),
         )
 
     @property
@@ -108,20 +104,11 @@ class Problem:
         room = rules.required.sum(axis=2) < rules.cap
         return bool((rules.allowed.any(axis=3) & ~rules.required)[room].any())
 
-    @property
-    def site_factors(self) -> int:
-        return min(SITE_FACTORS, len(self.survey.sites) - 1, len(self.survey.variables))
-
-    @property
-    def time_factors(self) -> int:
-        return min(TIME_FACTORS, int(self.time.max()), len(self.survey.variables))
-
-    @property
-    def measured(self) -> Floats:
-        """[binary covariate or measure, transition]. The binary ones are centred here."""
-        binary = self.survey.conditions[self.survey.starts].T
-        centred = binary - binary.mean(axis=1, keepdims=True)
-        return np.vstack([centred, self.survey.measurements[self.survey.starts].T])
+    def discounted(self, log_odds: Floats) -> Problem:
+        """With `log_odds[target, source]` added to the prior of each edge that is in doubt."""
+        allowed = self.graph_rules.allowed.copy()
+        allowed[:, :, PLUS:] *= np.exp(log_odds.clip(min=_LOWEST_LOG_ODDS))[:, None]
+        return replace(self, graph_rules=self.graph_rules._replace(allowed=allowed))
 
 
 def shared_places(phase: str, covariates: tuple[str, ...]) -> list[Key]:
@@ -148,7 +135,9 @@ def _graph_rules(
     return GraphRules(
         dyad_kind=dyads.kind,
         dyad_share=dyads.share,
-        allowed=allowed.transpose(0, 1, 3, 2).copy(),
+        dyad_counts=dyads.prior_counts,
+        levels=prior.LEVELS,
+        allowed=float32(allowed.transpose(0, 1, 3, 2).copy()),
         cap=rules.cap,
         fixed_leak=fixed_leak,
         first_limit=np.cumsum([0, *map(len, nodes)]),
@@ -156,6 +145,8 @@ def _graph_rules(
         limits=np.array([constraint[1:] for constraint in constraints], float).reshape(-1, 2),
         suspects=np.ascontiguousarray(suspects),
         toggles=min(toggles, len(suspects)),
+        # Few unseen states sway little, but redrawing them costs as much as the rest of a sweep.
+        hidden_pace=float(np.clip(4 * unseen.mean(), 0.2, 1)),
     )
 
 
@@ -202,6 +193,4 @@ def _history(survey: Survey) -> History:
 
 
 def _unseen(survey: Survey, detection: Detection) -> Bools:
-    in_transition = np.isin(np.arange(len(survey)), [survey.starts, survey.starts + 1])
-    blank = (survey.states == BLANK) & in_transition[:, None]
-    return blank | ((survey.states == 0) & (detection.known != 1))
+    return (survey.states == BLANK) | ((survey.states == 0) & (detection.known != 1))

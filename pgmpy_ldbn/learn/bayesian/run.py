@@ -1,170 +1,116 @@
-"""Run the chains in stages of doubling length, until the edge probabilities have settled."""
+"""Run independent chains in stages of growing length, until every edge has settled."""
 
 from __future__ import annotations
 
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
-from joblib import Parallel, delayed
-from tqdm import tqdm
+from scipy.sparse import csr_array, vstack
 
 from pgmpy_ldbn._arrays import Floats, float32
-from pgmpy_ldbn.core.gate import AND, LOGISTIC
-from pgmpy_ldbn.core.posterior import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR, Convergence
-from pgmpy_ldbn.learn.bayesian.chain import Chain, Snapshot
+from pgmpy_ldbn.core.posterior import LEAST_SIZE, MAX_ERROR, MAX_R_HAT, Convergence
+from pgmpy_ldbn.learn.bayesian.chain import Chain
+from pgmpy_ldbn.learn.bayesian.diagnostics import effective_size, monte_carlo_error, r_hat
 from pgmpy_ldbn.learn.bayesian.problem import Problem
 from pgmpy_ldbn.learn.bayesian.sample import Sample
+from pgmpy_ldbn.learn.bayesian.snapshot import Snapshot
+from pgmpy_ldbn.learn.bayesian.stages import Runner
 
-CHAINS = 2
-WARM_UP = (15, 15, 30, 60)  # sweeps; the later stages run only while the response is in doubt
-CLOSE_CALL = 240  # more sweeps, since shorter runs leave a lead uncertain by about 1
-FIRST_STAGE = 20  # sweeps; each stage is twice the one before, and the last two make the answer
-FEWEST_SWEEPS = 3 * FIRST_STAGE
-USUAL_LIMIT = (140, 1260)  # by default MAX_WORK sets the limit on sweeps, within this range
-CLEAR_LEAD, NEEDED_LEAD = 4.0, 1.5  # in standard errors: to end the warm-up, and to leave the gate
-EDGE_CHARGE = 1.5  # in log-likelihood
-SNAPSHOTS_PER_STAGE = 20  # 80 in all, which leaves two beyond each end of a 95% interval
-PLAUSIBLE = 0.05  # the Monte Carlo error is the root mean square over edges this probable
-# Work is sweeps times Problem.size, per chain. A unit takes about a tenth of a microsecond.
-MIN_WORK = 3_000_000  # or 300 sweeps, if little is unseen: chains from one state agree at first
-MAX_WORK = 70_000_000
-_WORK_PER_TASK = 3_000_000  # so that Ctrl-C is prompt
+CHAINS = 4
+WARM_UP = (15, 15)  # sweeps, each followed by a step out of the traps
+# Each stage is about 1.4 times the one before, and the last so many make the answer. So the first
+# quarter of a long run is warm-up too.
+KEPT_STAGES, FEWEST_SWEEPS = 4, 60
+DRAWS = 80  # at least, which leaves two beyond each end of a 95% interval
+# By default a run may do this much work, about a minute's on two cores, within these sweeps.
+MAX_WORK, USUAL_LIMIT = 1_000_000_000, (300, 20_000)
+PLAUSIBLE = 0.05  # a less probable edge is not judged
+_NEGLIGIBLE = 0.005  # a smaller mean of one batch is not kept for judging
 
 
 @dataclass(eq=False)
 class _Stage:
-    """What one chain gathers in one stage."""
+    """What one chain gathers in one stage: after each batch of sweeps, its mean and a snapshot."""
 
-    sweeps: int
-    judged: bool  # whether to measure the chain's fit, to compare responses
-    kept: bool  # whether to take snapshots
+    kept: bool = True
+    done: int = 0
     snapshots: list[Snapshot] = field(default_factory=list)
-    context: Floats | float = 0.0  # [phase, variable, transition]: in points, summed over those
-    fit: Floats | float = 0.0  # [cell]: log-likelihood, summed over the sweeps
-    squared_fit: Floats | float = 0.0
-    probability: Floats = field(default_factory=lambda: np.zeros(0))
+    batches: list[csr_array] = field(default_factory=list)
+    probability: Floats | float = 0.0  # [phase, target, source, label], summed over the batches
+    context: Floats | float = 0.0  # [phase, variable, cell]: in points, summed over the snapshots
 
-    def waic(self) -> Floats:
-        """[cell]: an estimate of the log-likelihood that it would have if it were held out."""
-        mean = np.divide(self.fit, self.sweeps)
-        return mean - (self.squared_fit / self.sweeps - mean**2) / 2
+    def after(self, chain: Chain, done: int) -> None:
+        if not self.kept:
+            chain.escape_traps()
+            return
+        batch, points = chain.tally.transpose(0, 1, 3, 2) / (done - self.done), chain.points()
+        chain.tally[:], self.done = 0, done
+        self.probability += batch
+        self.batches.append(csr_array((batch * (batch > _NEGLIGIBLE)).reshape(1, -1)))
+        self.snapshots.append(Snapshot.of(chain, points))
+        self.context += float32(points - chain.graph.leak[..., None] - 0.5)
 
 
 def run_chains(
     problem: Problem,
-    join: int | None,
-    seed: int | None,
-    parallel: Parallel,
-    progress: tqdm,
+    join: int,
+    runner: Runner,
+    seed: int | None = 0,
+    chain_count: int = CHAINS,
     max_sweeps: int | None = None,
 ) -> Sample:
     """Each chain has its own random stream, so the answer does not depend on who runs it."""
-    streams = np.random.SeedSequence(seed).spawn(CHAINS + 1)
-    joins = (AND, LOGISTIC) if join is None else (join, join)
-    chains = [Chain(problem, *pair) for pair in zip(joins, streams, strict=False)]
-    progress.total = FEWEST_SWEEPS
-
-    def run(sweeps: int, judged: bool = False, kept: bool = True) -> list[_Stage]:
-        stages = [_Stage(sweeps, judged, kept) for _ in chains]
-        at_once = max(_WORK_PER_TASK // problem.size, 1)
-        for done in range(0, sweeps, at_once):
-            batch = range(done, min(done + at_once, sweeps))
-            jobs = (delayed(_advance)(*pair, batch) for pair in zip(chains, stages, strict=True))
-            chains[:], stages = map(list, zip(*parallel(jobs), strict=True))
-            progress.update(len(batch))
-        return stages
-
-    lead = None  # of the logistic response over the gate, in standard errors
-    for number, sweeps in enumerate((*WARM_UP, CLOSE_CALL)):
-        progress.total += sweeps
-        first, second = run(sweeps, judged=join is None and number > 0, kept=False)
-        for chain in chains:
-            chain.escape_traps()
-        if first.judged:
-            lead = _lead(second, first)
-        if number and (
-            lead is None or abs(lead) > CLEAR_LEAD or 4 * sweeps * problem.size > MAX_WORK
-        ):
-            break
-        close = 0 < (lead or 0) < 2 * NEEDED_LEAD and 2 * CLOSE_CALL * problem.size <= MAX_WORK
-        if sweeps == WARM_UP[-1] and not close:
-            break
-    if lead is not None:
-        winner = chains[int(lead > NEEDED_LEAD)]
-        chains[:] = winner, winner.fork(streams[-1])
-
+    chains = [
+        Chain(problem, join, each) for each in np.random.SeedSequence(seed).spawn(chain_count)
+    ]
+    runner.run(chains, [_Stage(kept=False) for _ in chains], sum(WARM_UP), WARM_UP[0])
     limit = max_sweeps or np.clip(MAX_WORK // problem.size, *USUAL_LIMIT)
-    fewest = min(MIN_WORK // problem.size, limit // 2 if problem.graph_rules.toggles else 300)
-    latest, done = run(FIRST_STAGE), FIRST_STAGE
-    convergence: list[Convergence] = []
-    while done + (sweeps := 2 * latest[0].sweeps) <= limit:
-        progress.total += sweeps if convergence else 0
-        earlier, latest, done = latest, run(sweeps), done + sweeps
-        probability, error, differences = _pool(earlier, latest)
-        settled = bool(
-            done >= fewest
-            and error <= MAX_ERROR
-            and np.quantile(differences, AGREEING_SHARE) <= MAX_DISAGREEMENT
-        )
-        convergence.append(Convergence(done, error, float(differences.max()), settled))
-        if settled:
+    batches = 5 if 5 * KEPT_STAGES * chain_count >= DRAWS else 10
+    stages: deque[list[_Stage]] = deque(maxlen=KEPT_STAGES)
+    convergence, done = [], 0
+    for sweeps in _stage_lengths():
+        if done + sweeps > limit:
             break
-    by_chain = tuple((*a.snapshots, *b.snapshots) for a, b in zip(earlier, latest, strict=True))
-    context = np.divide(sum(stage.context for stage in earlier + latest), sum(map(len, by_chain)))
-    join = chains[0].likelihood.join
-    return Sample(problem, join, lead, probability, by_chain, context, tuple(convergence))
-
-
-def _lead(one: _Stage, other: _Stage) -> float:
-    """How much better one chain fits than the other, in standard errors.
-
-    Either response can mimic the other with enough weak edges, so each edge is charged for. The
-    charge only decides close calls: with few data, the worse response simply finds fewer edges.
-    """
-    difference = one.waic() - other.waic()
-    extra_edges = one.probability.sum() - other.probability.sum()
-    error = np.sqrt(difference.size * difference.var()) + 1
-    return float(difference.sum() / error - np.clip(EDGE_CHARGE * extra_edges / error, -1.5, 1.5))
-
-
-def _advance(chain: Chain, stage: _Stage, sweeps: range) -> tuple[Chain, _Stage]:
-    if sweeps.start == 0:
-        chain.tally[:] = 0
-    if stage.judged:
-        for _ in sweeps:
-            chain.sweep()
-            fit = chain.observed_fit()
-            stage.fit, stage.squared_fit = stage.fit + fit, stage.squared_fit + fit**2
-    else:
-        done, apart = sweeps.start, stage.sweeps // (SNAPSHOTS_PER_STAGE if stage.kept else 1)
-        while done < sweeps.stop:
-            count = min(apart - done % apart, sweeps.stop - done)
-            chain.sweep(count)
-            done += count
-            if stage.kept and done % apart == 0:
-                points = chain.points()
-                stage.snapshots.append(chain.snapshot(points))
-                stage.context += float32(points - chain.graph.leak[..., None] - 0.5)
-    if sweeps.stop == stage.sweeps:
-        stage.probability = chain.tally.transpose(0, 1, 3, 2) / stage.sweeps
-    return chain, stage
-
-
-def _pool(earlier: list[_Stage], latest: list[_Stage]) -> tuple[Floats, float, Floats]:
-    """The probabilities, their typical Monte Carlo error, and the chains' differences."""
-    sweeps = earlier[0].sweeps + latest[0].sweeps
-    by_chain = np.array(
-        [
-            (a.probability * a.sweeps + b.probability * b.sweeps) / sweeps
-            for a, b in zip(earlier, latest, strict=True)
-        ]
+        stages.append(runner.run(chains, [_Stage() for _ in chains], sweeps, sweeps // batches))
+        done += sweeps
+        if len(stages) == KEPT_STAGES:
+            every = [stage for side_by_side in stages for stage in side_by_side]
+            draws = batches * len(every)
+            probability = np.divide(sum(stage.probability for stage in every), draws).clip(0, 1)
+            verdict, disputed = _judge(probability, list(zip(*stages, strict=True)), done)
+            convergence.append(verdict)
+            if verdict.converged:
+                break
+    snapshots = tuple(
+        tuple(snapshot for stage in own for snapshot in stage.snapshots)
+        for own in zip(*stages, strict=True)
     )
-    probability = by_chain.mean(axis=0).clip(0, 1)
-    # Each stage of each chain is one batch mean.
-    plausible, batches = probability > PLAUSIBLE, earlier + latest
-    scatter = sum(
-        s.sweeps * np.square((s.probability - probability)[plausible]).sum() for s in batches
-    )
-    variance = scatter / ((len(batches) - 1) * sweeps * CHAINS)
-    error = np.sqrt(variance / max(plausible.sum(), 5))
-    return probability, float(error), np.append(np.ptp(by_chain[:, plausible], axis=0), 0)
+    context = np.divide(sum(stage.context for stage in every), draws)
+    return Sample(problem, join, probability, disputed, snapshots, context, tuple(convergence))
+
+
+def _stage_lengths() -> Iterator[int]:
+    """10, 10, 20, 20, 30, 40, 60, 80, 110 and so on: each a whole number of batches."""
+    return (10 * max(round(2 ** ((k - 1) / 2) + 0.1), 1) for k in count())
+
+
+def _judge(
+    probability: Floats, by_chain: list[tuple[_Stage, ...]], sweeps: int
+) -> tuple[Convergence, np.ndarray]:
+    """The verdict, and the edges of which the chains give different accounts."""
+    plausible, disputed = np.flatnonzero(probability > PLAUSIBLE), np.zeros(probability.shape, bool)
+    kept = vstack([batch for own in by_chain for stage in own for batch in stage.batches], "csr")
+    # An edge that is never there stands in where none is plausible.
+    batches = np.pad(kept[:, plausible].toarray().astype(float), ((0, 0), (0, 1)))
+    batches = batches.reshape(len(by_chain), -1, len(plausible) + 1)
+    errors, r_hats, means = monte_carlo_error(batches), r_hat(batches), batches.mean(axis=1)
+    sizes = effective_size(means.mean(axis=0), errors).clip(max=sweeps * len(by_chain))
+    disputed.flat[plausible] = ((r_hats > MAX_R_HAT) & (means.min(axis=0) <= 0.5))[:-1]
+    error = float(np.sqrt(np.square(errors).sum() / max(len(plausible), 5)))
+    settled = error <= MAX_ERROR and r_hats.max() <= MAX_R_HAT and sizes.min() >= LEAST_SIZE
+    gap = float(np.ptp(means, axis=0).max())
+    worst = float(r_hats.max()), float(sizes.min())
+    return Convergence(sweeps, error, gap, bool(settled), *worst), disputed

@@ -8,14 +8,18 @@ from itertools import product
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn._arrays import Bools, Floats, Ints
+from pgmpy_ldbn.core.context.effort import Effort
 from pgmpy_ldbn.core.context.history import HISTORY, History
-from pgmpy_ldbn.core.context.sites import Sites
+from pgmpy_ldbn.core.context.seasons import Seasons
+from pgmpy_ldbn.core.context.sites import Habitats, Sites
+from pgmpy_ldbn.core.context.stations import Spells
+from pgmpy_ldbn.core.context.surveys import Surveys
 from pgmpy_ldbn.core.context.years import Trends, Years
 from pgmpy_ldbn.core.gate import LABELS
 from pgmpy_ldbn.core.posterior import Convergence
-from pgmpy_ldbn.learn.bayesian.chain import Snapshot
 from pgmpy_ldbn.learn.bayesian.problem import Problem
+from pgmpy_ldbn.learn.bayesian.snapshot import Snapshot
 from pgmpy_ldbn.learn.bayesian.state import FORWARD, MINUS, PLUS, POINTS_PER_LOGIT, STRONG, WEAK
 
 IMPUTATIONS = 8
@@ -26,10 +30,10 @@ MIXED = 0.1  # a strength with a smaller share of the edges is not told apart
 class Sample:
     problem: Problem
     join: int
-    lead: float | None  # of the logistic response, in standard errors, if the data chose
     probability: Floats  # [phase, target, source, label]
+    disputed: Bools  # the same: the chains disagree, and one of them would leave it out
     chains: tuple[tuple[Snapshot, ...], ...]
-    context: Floats  # [phase, variable, transition]: its mean, in points
+    context: Floats  # [phase, variable, cell]: its mean, in points
     convergence: tuple[Convergence, ...]
 
     @property
@@ -81,15 +85,13 @@ class Sample:
             costs += weights[:, :1] - weights[:, 1:]
             upward = snapshot.level[source] < snapshot.level[target]
             costs[:, 0] -= phase * np.log(snapshot.order_odds[upward.astype(int)])
-        return costs / len(self.snapshots)
+        allowed = self.problem.graph_rules.allowed[phase, target, PLUS:, source]
+        return costs / len(self.snapshots) - np.log(np.where(allowed > 0, allowed, 1))
 
     @property
     def covariate_slopes(self) -> Floats:
         """[snapshot, binary covariate, variable], in log odds."""
-        first = self.problem.site_factors + self.problem.time_factors
-        return (
-            self.each("loadings")[:, first : first + self.problem.acts.shape[1]] / POINTS_PER_LOGIT
-        )
+        return self.each("loadings")[:, self.problem.design.kinds["binary"]]
 
     @cached_property
     def transitions(self) -> tuple[Ints, Ints, Floats]:
@@ -111,17 +113,27 @@ class Sample:
 
     def context_spreads(self) -> dict[str, float]:
         """Each term's standard deviation over the transitions, in log odds."""
-        spreads, loadings = {}, self.each("loadings")
-        for name, scores in (
-            (Sites.name, self.each("site_scores")),
-            (Years.name, self.each("year_scores")),
-        ):
-            own, loadings = np.split(loadings, [scores.shape[1]], axis=1)
-            if own.size:
-                effect = np.tensordot(own, scores, ([0, 1], [0, 1])) / len(own) / POINTS_PER_LOGIT
-                spreads[name] = float(np.sqrt(effect.var(axis=1).mean()))
-        if (trend := self.mean("trend")).size:
-            spreads[Trends.name] = float(np.sqrt(trend.var(axis=1).mean()) / POINTS_PER_LOGIT)
+        design, loadings, variances = self.problem.design, self.each("loadings"), {}
+        for term, kind in (Sites, "site"), (Years, "year"):
+            own, scores = loadings[:, design.kinds[f"{kind}s"]], self.each(f"{kind}_scores")
+            variances[term.name] = (
+                np.tensordot(own / len(own), scores, ([0, 1], [0, 1])).var(1),
+                own,
+            )
+        for k, name in enumerate((Habitats.name, Trends.name, Spells.name)):
+            effect = np.mean([snapshot.own[k].effect for snapshot in self.snapshots], axis=0)
+            variances[name] = effect.var(axis=(1, 2)), effect
+        for name, kind in (Seasons.name, "seasons"), (Effort.name, "effort"):
+            own = loadings[:, design.kinds[kind]].mean(axis=0)
+            covariance = np.cov(design.measured[kind]) if own.size else np.zeros((0, 0))
+            variances[name] = (own * (covariance @ own)).sum(axis=0), own
+        own = loadings[:, design.kinds["surveys"]]
+        variances[Surveys.name] = own**2, own
+        spreads = {
+            name: float(np.sqrt(variance.mean()))
+            for name, (variance, coefficients) in variances.items()
+            if coefficients.size
+        }
         slopes, features = self.mean("slopes").mean(axis=1), self.problem.history.features
         for name, slope, feature in zip(HISTORY, slopes / POINTS_PER_LOGIT, features, strict=True):
             spreads[f"{History.name}: {name}"] = float(slope * np.sqrt(feature.var(axis=1).mean()))

@@ -23,7 +23,7 @@ class Selection(NamedTuple):
 
 
 def select_graph(sample: Sample, solver: Solver, parallel: Parallel) -> Selection:
-    rules, best = sample.problem.rules, sample.probability.max(axis=3)
+    rules, best = sample.problem.rules, (sample.probability * ~sample.disputed).max(axis=3)
     plausible = best * (best >= PLAUSIBLE)
     # Unrelated edges of low probability add up too, but most are false: only look-alikes pool.
     with_look_alikes = plausible @ _look_alikes(sample.transitions[1][0])

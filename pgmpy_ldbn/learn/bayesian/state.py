@@ -1,8 +1,8 @@
 """The arrays that the sampler's kernels share.
 
-A *cell* is one variable in one transition. Its likelihood is one entry of a table, found from its
-*slot* (phase, covariate pattern, N+, N-, outcome) and its *point* (the log odds of its leak,
-context included, on a grid). Each move keeps slots and points up to date, and takes no logarithm.
+A *cell* is one variable in one transition, or in a first survey. Its likelihood is one entry of a
+table, found from its *slot* (phase, covariate pattern, N+, N-, outcome) and its *point* (the log
+odds of its leak, context included, on a grid). Each move keeps slots and points up to date.
 """
 
 import math
@@ -40,20 +40,22 @@ class Likelihood(NamedTuple):
 
     join: int
     least_rho: float  # an edge that hardly acts is no edge, whatever its strength
+    rho_prior: tuple[float, float]
     leaks: Floats  # [point]
     patterns: Ints  # [pattern, covariate]: 0, 1 or NOT_ACTING
     shared: Floats  # [phase, shared parameter]
     free: Bools  # [phase, shared parameter]: whether it is learned
-    table: Floats  # [slot, point]
+    table: Floats  # [slot, point]; the last two slots, which no graph reaches, are first surveys
     ready: Bools  # [slot // 2]
 
 
 class Cells(NamedTuple):
     states: Ints  # [row, node], with a current guess for each blank; padded to whole words
     starts: Ints  # [transition]: the row that it begins in
+    ends: Ints  # [cell]: the row of its outcome. The transitions come first.
     pattern: Ints  # [variable, transition]
-    slot: Ints  # [variable, transition]
-    point: Floats  # [variable, transition]: its whole part is the table's column
+    slot: Ints  # [variable, cell]
+    point: Floats  # [variable, cell]: its whole part is the table's column
 
 
 class Graph(NamedTuple):
@@ -64,7 +66,7 @@ class Graph(NamedTuple):
     share: Floats  # [units]: the prior chance of that strength
     dyad: Ints  # [target, source]: the code of all four labels between them
     frequency: Floats  # [kind of dyad]: its count, prior counts included, over its ways
-    next_parent: Floats  # [phase, parents]: the factor on the prior odds of one more
+    phasing: Ints  # [1]: the row of `dyad_counts` that those are
     level: Ints  # [variable]: its learned trophic level
     order_odds: Floats  # [whether it runs to a higher level]: the factor on a `+` edge in survival
     leak: Ints  # [phase, variable]: a point
@@ -76,37 +78,48 @@ class GraphRules(NamedTuple):
 
     dyad_kind: Ints  # [code]
     dyad_share: Floats  # [kind]: one over its ways, the number of codes of that kind in a class
-    allowed: Bools  # [phase, target, label, source]; a required edge does not allow NONE
+    dyad_counts: Floats  # [phasing, kind]: the prior counts to choose from
+    levels: int
+    # [phase, target, label, source]: 0 if ruled out, and else the discount's factor on its prior
+    # odds. A required edge rules out NONE.
+    allowed: Floats
     cap: Ints  # [target]: the most parents in one phase
     fixed_leak: Ints  # [phase, target]: a point, or -1 where it is learned
     first_limit: Ints  # [phase * variables + target]: where its linear constraints begin
     limit_weights: Floats  # [constraint, label, source]
     limits: Floats  # [constraint, (low, high)]
     suspects: Ints  # [edge, (phase, target, source, label)]: those that `toggle_edge` tries
-    toggles: int  # how many it tries in a sweep
+    toggles: int  # how many it tries at once
+    hidden_pace: float  # the share of sweeps that redraw the unseen states
 
 
-class Trends(NamedTuple):
-    """Context of the form effect[variable, time of the transition], in points."""
+class Effects(NamedTuple):
+    """Context of the form effect[variable, group of the cell], in points."""
 
-    time: Ints  # [transition]
-    effect: Floats  # [variable, time]; it has no variable where there is no such term
+    group: Ints  # [cell]: series * times + time
+    effect: Floats  # [variable, series, time]; it has no variable where there is no such term
     scale: Floats  # [variable], of its steps
     persistence: Floats  # [variable]
     log_median: Floats  # [1], of the scales
 
 
 class Factors(NamedTuple):
-    """Context of the form loading[variable] * score[group of the transition], in points."""
+    """Context of the form loading[variable] * score[group of the cell], in points."""
 
-    group: Ints  # [factor, transition]
+    group: Ints  # [factor, cell]
     groups: Ints  # [factor]: how many have a learned score; 0 where scores are measured
+    follows: Bools  # [factor, group]: whether its score carries on from the group before
+    persistence: Floats  # [factor]
     scores: Floats  # [factor, group]
     loadings: Floats  # [factor, variable]
     acts: Bools  # [factor, variable]: elsewhere the loading stays 0
     mean: Floats  # [factor], of the loadings
     spread: Floats  # [factor], of the loadings
-    trends: Trends
+    pace: Floats  # [factor]: the share of sweeps that move it against the data
+    site_factors: int  # they come first
+    first_survey: int  # the factor whose loadings are added to `usual` in a first survey
+    usual: Floats  # [variable]: the point of its occupancy
+    effects: tuple[Effects, Effects, Effects]  # by site, by time, and by station and time
 
 
 class History(NamedTuple):
@@ -165,6 +178,8 @@ def compute_rows(likelihood: Likelihood, slot: int) -> None:
     """Fill the table for a slot, and for its twin with the other outcome."""
     no_help, no_harm, multiplier = slot_inputs(likelihood.shared, likelihood.patterns, slot)
     table, absent = likelihood.table, slot & ~1
+    if absent == len(table) - 2:
+        no_help = no_harm = multiplier = 1.0
     for point in range(GRID_POINTS):
         chance = gate(likelihood.join, likelihood.leaks[point], no_help, no_harm, multiplier)
         table[absent, point], table[absent + 1, point] = safe_log(1 - chance), safe_log(chance)

@@ -8,9 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from pgmpy_ldbn.core.context.effort import Effort
 from pgmpy_ldbn.core.context.history import History
 from pgmpy_ldbn.core.context.measures import Measures
-from pgmpy_ldbn.core.context.sites import Sites
+from pgmpy_ldbn.core.context.seasons import Seasons
+from pgmpy_ldbn.core.context.sites import Habitats, Sites
+from pgmpy_ldbn.core.context.stations import Spells
+from pgmpy_ldbn.core.context.surveys import Surveys
 from pgmpy_ldbn.core.context.years import Trends, Years
 from pgmpy_ldbn.core.draw import Draw
 from pgmpy_ldbn.core.dynamics import Dynamics
@@ -28,6 +32,7 @@ CLASSES: dict[str, Callable[..., Any]] = {
         (Layout, Scale, Survey, Response, SiteShifts, CovariateSlopes),
         (LearningRecord, Intake, Convergence),
         (Posterior, Draw, Dynamics, History, Measures, Sites, Years, Trends),
+        (Habitats, Seasons, Spells, Surveys, Effort),
     )
     for cls in group
 }

@@ -27,7 +27,7 @@ def relabel(
 
     states, starts, slots = cells.states, cells.starts, cells.slot[target]
     change = (STRIDES[label] - STRIDES[old]) * units
-    for t in range(len(slots)):
+    for t in range(len(starts)):
         present = states[uint32(starts[t]), uint32(source)]
         slots[t] += change * present * ((slots[t] >= survival) == phase)
 
@@ -36,5 +36,5 @@ def relabel(
 def set_leak(cells: Cells, graph: Graph, survival: int, phase: int, target: int, leak: int) -> None:
     change, graph.leak[phase, target] = float32(leak - graph.leak[phase, target]), leak
     slots, points = cells.slot[target], cells.point[target]
-    for t in range(len(slots) if change else 0):
+    for t in range(len(cells.starts) if change else 0):
         points[t] += change * float32((slots[t] >= survival) == phase)

@@ -5,15 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaln, expit
+from scipy.special import betaln
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.data.survey import Survey
+from pgmpy_ldbn.learn.bayesian.prior import DETECTION_SHAPES
 
-# The chances that are learned share a Beta distribution, itself drawn from this grid of shapes.
-_mean, _concentration = np.meshgrid(expit(np.linspace(-3, 5, 81)), 2.5 ** np.arange(1, 7))
-_SHAPES = np.stack([_mean * _concentration, (1 - _mean) * _concentration]).reshape(2, -1)
-_NORMALISERS = betaln(*_SHAPES)
+_NORMALISERS = betaln(*DETECTION_SHAPES)
 _MARGIN = 1e-4
 
 
@@ -41,7 +39,7 @@ class Detection:
         if not learned.any():
             return chances
         logs = np.log(chances[learned]).sum(), np.log1p(-chances[learned]).sum()
-        fit = logs @ (_SHAPES - 1) - learned.sum() * _NORMALISERS
-        a, b = _SHAPES[:, np.argmax(fit + rng.gumbel(size=len(fit)))]
+        fit = logs @ (DETECTION_SHAPES - 1) - learned.sum() * _NORMALISERS
+        a, b = DETECTION_SHAPES[:, np.argmax(fit + rng.gumbel(size=len(fit)))]
         drawn = rng.beta(a + self.sightings, b + misses)
         return np.where(learned, drawn.clip(_MARGIN, 1 - _MARGIN), self.known)

@@ -96,7 +96,7 @@ def _replace_parent(
     own, units = graph.units[phase, target], scratch.units[phase, target]
     variables, survival, kept = len(labels), len(likelihood.table) // 2, 0
     for source in range(variables):
-        kept += (labels[source] != NONE) & optional[source] & (own[source] == units)
+        kept += (labels[source] != NONE) & (optional[source] > 0) & (own[source] == units)
     may_resize = rng.random() < 0.3  # else it only swaps, and skips a target with no parent
     if not kept + may_resize:
         return

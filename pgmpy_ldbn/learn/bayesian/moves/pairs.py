@@ -43,6 +43,7 @@ def toggle_edge(
     hidden: Hidden,
     points: Floats,
     context: Floats,
+    usual: Floats,
     edge: Ints,
 ) -> None:
     """One Metropolis step. It keeps `points` and `context` true, and leaves the cells stale."""
@@ -62,17 +63,13 @@ def toggle_edge(
     rho, helpers = dynamics.rho[number], np.count_nonzero(labels == PLUS)
 
     own, new = graph.dyad[target, source], graph.dyad[target, source] + label * FORWARD[phase]
-    odds = (
-        graph.frequency[rules.dyad_kind[new]] * graph.next_parent[phase, np.count_nonzero(labels)]
-    )
+    odds = graph.frequency[rules.dyad_kind[new]] * rules.allowed[phase, target, label, source]
     odds /= graph.frequency[rules.dyad_kind[own]] - rules.dyad_share[rules.dyad_kind[own]]
     if phase and label == PLUS:
         odds *= graph.order_odds[int64(graph.level[source] < graph.level[target])]
 
     # The new leak is drawn from its prior, near where it would keep the target's mean chance.
-    chances, usual = np.empty((2, GRID_POINTS)), np.full(cells.states.shape[1], 0.5)
-    for node in range(hidden.forced.shape[1]):
-        usual[node] = hidden.forced[0, node]
+    chances = np.empty((2, GRID_POINTS))
     for has in range(2):
         dynamics.rho[number] = rho * has
         no_help, no_harm, multiplier, _ = gate_inputs(dynamics, usual, target, phase)

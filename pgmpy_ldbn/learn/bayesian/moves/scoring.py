@@ -88,11 +88,10 @@ def score(
     size = _classify(cells, scratch, len(likelihood.table) // 2, phase, target, leak)
     _fill_gains(likelihood, scratch.classes, size, units, window, stay, gain)
 
-    helpers = parents = 0
+    helpers = 0
     for source in range(variables):
         helpers += labels[source] == PLUS
-        parents += labels[source] != NONE
-    added = math.log(graph.share[units] * graph.next_parent[phase, parents])
+    added = math.log(graph.share[units])
     has_helper, top = min(helpers, 1), -np.inf
     for g in range(WINDOW):
         top = max(top, stay[g] + prior[has_helper, window[g]])
@@ -129,9 +128,7 @@ def score(
                     likelihood, scratch, size, source, change, window, stay, prior[then_helper]
                 )
                 if label == NONE:
-                    mass[label, source] /= (
-                        graph.share[units] * graph.next_parent[phase, parents - 1]
-                    )
+                    mass[label, source] /= graph.share[units]
     for label in range(1, LABELS):
         if units == WEAK and not acts_enough(
             likelihood, likelihood.shared[phase, label - 1], units
@@ -161,7 +158,7 @@ def _classify(
     slots, points, starts = cells.slot[target], cells.point[target], cells.starts
     rows, bucket, classes, packed = scratch.rows, scratch.bucket, scratch.classes, scratch.packed
     words, count, size = cells.states.view(np.uint64), uint32(0), uint32(0)
-    for row in range(len(slots)):
+    for row in range(len(starts)):
         rows[count] = row
         count += uint32((slots[row] >= survival) == phase)
 
@@ -279,7 +276,7 @@ def _restrict(rules: GraphRules, labels: Ints, phase: int, target: int, mass: Fl
     for label in range(LABELS):
         for source in range(variables):
             fits = room | (label == NONE) | (labels[source] != NONE)
-            mass[label, source] *= float32(allowed[label, source] & fits)
+            mass[label, source] *= allowed[label, source] * float32(fits)
 
     node = phase * variables + target
     for k in range(rules.first_limit[node], rules.first_limit[node + 1]):

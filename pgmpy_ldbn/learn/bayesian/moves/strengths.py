@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from pgmpy_ldbn._compile import compiled
+from pgmpy_ldbn.learn.bayesian.prior import WEAK_SHARE
 from pgmpy_ldbn.learn.bayesian.state import (
     NONE,
     STRIDES,
@@ -19,8 +20,6 @@ from pgmpy_ldbn.learn.bayesian.state import (
     compute_rows,
 )
 
-WEAK_SHARE_PRIOR = (0.3, 3.0)  # Beta: most networks are taken to have one strength
-
 
 @compiled
 def move_strengths(
@@ -29,7 +28,7 @@ def move_strengths(
     """Try each edge at the other strength, then draw the share of weak edges."""
     table, ready, states, starts = likelihood.table, likelihood.ready, cells.states, cells.starts
     variables, survival = len(cells.slot), len(table) // 2
-    (weak, strong), rows = WEAK_SHARE_PRIOR, np.empty(len(starts), np.int64)
+    (weak, strong), rows = WEAK_SHARE, np.empty(len(starts), np.int64)
     for phase, target, source in np.ndindex(2, variables, variables):
         if graph.labels[phase, target, source] == NONE:
             continue
@@ -38,7 +37,7 @@ def move_strengths(
         old = graph.units[phase, target, source]
         new, count = WEAK + STRONG - old, 0
         change = (new - old) * STRIDES[graph.labels[phase, target, source]]
-        for t in range(len(slots)):
+        for t in range(len(starts)):
             rows[count] = t
             count += states[starts[t], source] & ((slots[t] >= survival) == phase)
         gain = math.log(graph.share[new] / graph.share[old])

@@ -76,7 +76,7 @@ def _try_without(
 def _fit(likelihood: Likelihood, cells: Cells, phase: int, target: int, rise: int) -> float:
     """The target's log-likelihood in one phase, were its leak so many points higher."""
     slots, points, total = cells.slot[target], cells.point[target], 0.0
-    for t in range(len(slots)):
+    for t in range(len(cells.starts)):
         if (slots[t] >= len(likelihood.table) // 2) == phase:
             if not likelihood.ready[slots[t] >> 1]:
                 compute_rows(likelihood, int64(slots[t]))

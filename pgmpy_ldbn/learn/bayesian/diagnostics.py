@@ -1,0 +1,39 @@
+"""R-hat and the effective sample size of each edge, from the means of batches of sweeps."""
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Floats
+
+# An edge that is nearly sure, or nearly out, has almost no variance to compare its error with. It
+# is judged as an edge of probability 0.1 would be.
+_LEAST_VARIANCE = 0.09
+
+
+def r_hat(batches: Floats) -> Floats:
+    """[edge]: split R-hat, from `batches[chain, batch, edge]`. A 0/1 draw's mean gives its variance."""
+    means = _halves(batches).mean(axis=1)
+    within = (means * (1 - means)).mean(axis=0).clip(min=_LEAST_VARIANCE)
+    return np.sqrt(1 + means.var(axis=0, ddof=1) / within)
+
+
+def monte_carlo_error(batches: Floats) -> Floats:
+    """[edge]: of the mean, by Geyer's initial monotone sequence over the split chains."""
+    halves = _halves(batches)
+    count, length, _ = halves.shape
+    means = halves.mean(axis=1, keepdims=True)
+    spectrum = abs(np.fft.rfft(halves - means, 2 * length, axis=1)) ** 2
+    covariance = np.fft.irfft(spectrum, axis=1)[:, :length].mean(axis=0) / length
+    variance = covariance[0] + means[:, 0].var(axis=0, ddof=1) + 1e-12
+    correlation = 1 - (covariance[0] * length / (length - 1) - covariance) / variance
+    correlation[0] = 1
+    pairs = np.minimum.accumulate(correlation[:-1:2] + correlation[1::2]).clip(min=0)
+    return np.sqrt(variance * (2 * pairs.sum(axis=0) - 1).clip(min=1) / (count * length))
+
+
+def effective_size(probability: Floats, error: Floats) -> Floats:
+    """[edge]: how many independent draws would leave this error."""
+    return (probability * (1 - probability)).clip(min=_LEAST_VARIANCE) / error**2
+
+
+def _halves(batches: Floats) -> Floats:
+    return np.concatenate(np.split(batches, 2, axis=1))

@@ -1,0 +1,130 @@
+"""The safety net: an edge is discounted by what time-shifted copies of its source achieve.
+
+A copy cannot act, but it keeps its source's habitat, trend, season and synchrony between sites. Its
+*score* is its product with what the whole model leaves unexplained of the target. If the model is
+right, a squared score is on average its own variance. Their ratio is the pair's *inflation*.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Floats, Ints, float32
+from pgmpy_ldbn.data.survey import BLANK, Survey
+
+SHIFTS = np.linspace(0.15, 0.85, 24)  # as shares of a typical series
+FEEDBACK = 3  # steps for which a target can answer its source, so that a copy would be no placebo
+_MOST_ABSORBED = 0.9  # a larger share cannot be told from all
+_LIKENESS_ROWS = 500  # enough for the copies' correlations
+
+
+class Discount(NamedTuple):
+    inflation: Floats  # [target, source], at least 1
+    visible_effect: float  # see LearningRecord
+
+    def log_odds(self) -> Floats:
+        """[target, source]. The luckiest of n accidents has an evidence of about log n.
+
+        Inflation multiplies that, and the excess is taken from every edge's prior odds.
+        """
+        return -(self.inflation - 1) * _luck(len(self.inflation))
+
+
+@dataclass(frozen=True, eq=False)
+class Copies:
+    survey: Survey
+
+    @cached_property
+    def shifts(self) -> list[int]:
+        """In rows. All sites shift alike. A shift that leaves few transitions says little."""
+        length = np.median(np.bincount(self.survey.site)[self.survey.site])
+        shifts = np.unique(np.round(SHIFTS * length).clip(min=1)).astype(int).tolist()
+        return [shift for shift in shifts if (self._rows(shift) >= 0).mean() > 0.1]
+
+    @cached_property
+    def _centred(self) -> Floats:
+        states = self.survey.states
+        centred = np.where(states == BLANK, 0, float32(states) - float32(self.survey.occupancy))
+        return np.pad(centred, ((0, 1), (0, 0)))
+
+    def _rows(self, shift: int) -> Ints:
+        """[transition]: the row to copy, round the site's series; or -1."""
+        starts, sizes = self.survey.starts, np.bincount(self.survey.site)
+        site = self.survey.site[starts]
+        first = (sizes.cumsum() - sizes)[site]
+        rows = first + (starts - first - shift) % sizes[site]
+        return np.where((rows < starts) | (rows > starts + FEEDBACK), rows, -1)
+
+    def sources(self, shift: int) -> Floats:
+        """[transition, source]. With no shift, they are the sources themselves."""
+        return self._centred.take(self._rows(shift) if shift else self.survey.starts, axis=0)
+
+
+@dataclass(eq=False)
+class Residuals:
+    """What one chain leaves unexplained, over several of its states."""
+
+    copies: Copies
+    total: Floats | float = 0.0  # [target, transition]
+    squares: Floats | float = 0.0
+    scores: list[Floats] = field(default_factory=list)  # each state's, with one copy in turn
+
+    def add(self, residuals: Floats) -> None:
+        shifts = self.copies.shifts or [0]
+        self.total, self.squares = self.total + residuals, self.squares + residuals**2
+        self.scores.append(residuals @ self.copies.sources(shifts[len(self.scores) % len(shifts)]))
+
+    def discount(self) -> Discount:
+        shifts, count = self.copies.shifts or [0], len(self.scores)
+        mean, squares = np.divide(self.total, count), np.divide(self.squares, count)
+        observed, expected, wobble, weight = np.zeros((4, len(mean), len(mean)), np.float32)
+        sample, every = [], -(-mean.shape[1] // _LIKENESS_ROWS)
+        for k, shift in enumerate(shifts):
+            sources = self.copies.sources(shift)
+            score, variance = mean @ sources, squares @ sources**2 + 1e-6
+            observed, expected = observed + score**2, expected + variance
+            for drawn in self.scores[k :: len(shifts)]:
+                wobble, weight = wobble + (drawn - score) ** 2, weight + variance
+            sample.append(sources[::every].copy())
+        # The context absorbs part of any score, which shows as the score's wobble between states.
+        free = 1 - _by_margins(wobble / weight).clip(max=_MOST_ABSORBED)
+        inflation = np.ones_like(free)
+        if self.copies.shifts:
+            inflation = _pooled(observed / (expected * free), _freedom(np.array(sample)))
+
+        real = self.copies.sources(0) ** 2
+        variance = inflation * (squares @ real) / free / (real.sum(axis=0) ** 2 + 1e-9)
+        pairs = variance[~np.eye(len(mean), dtype=bool)] if len(mean) > 1 else np.inf
+        return Discount(inflation, min(float(np.sqrt(2 * _luck(len(mean)) * np.median(pairs))), 1))
+
+
+def _luck(variables: int) -> float:
+    return float(np.log(max(2 * variables * (variables - 1), 1)))
+
+
+def _by_margins(values: Floats) -> Floats:
+    return np.outer(values.mean(axis=1), values.mean(axis=0)) / (values.mean() + 1e-9)
+
+
+def _freedom(sources: Floats) -> Floats:
+    """[source]: how many independent copies its `sources[copy, row, source]` are worth."""
+    products = sources.transpose(2, 0, 1) @ sources.transpose(2, 1, 0)
+    worth = np.trace(products, axis1=1, axis2=2) ** 2 / (np.square(products).sum((1, 2)) + 1e-9)
+    return worth.clip(min=1)
+
+
+def _pooled(ratio: Floats, freedom: Floats) -> Floats:
+    """Keep what is beyond chance: of the whole, then of each target and source, then of pairs."""
+    other = ~np.eye(len(ratio), dtype=bool)
+    weight, estimate = other * freedom + 1e-9, np.ones_like(ratio)
+    for axis in (0, 1), 1, 0, ():
+        total = weight.sum(axis, keepdims=True)
+        excess = (weight * ratio / estimate).sum(axis, keepdims=True) / total - 1
+        noise = 2 / total  # of a chi-square over its degrees of freedom
+        real = max(np.average(excess**2 - noise, weights=total), 0)
+        estimate = estimate * (1 + excess * real / (real + noise * (1 + real))).clip(min=0.1)
+    return estimate.clip(min=1)

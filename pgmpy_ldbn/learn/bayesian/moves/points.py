@@ -1,0 +1,52 @@
+"""How one variable's cells fit when context moves their points.
+
+These read between the table's columns. Rounding would make the likelihood of a long survey rugged,
+and chains would stick in its accidents.
+"""
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Floats, Ints, float32, uint32
+from pgmpy_ldbn._compile import compilable, inlined
+from pgmpy_ldbn.learn.bayesian.state import GRID_POINTS, POINTS_PER_LOGIT
+
+INFORMATION = 0.15 / POINTS_PER_LOGIT**2  # of one typical cell, about its point
+
+
+@inlined
+def fit_at(table: Floats, slot: int, point: float) -> float:
+    at = min(max(point - float32(0.5), float32(0)), float32(GRID_POINTS - 1.001))
+    below = uint32(np.int32(at))
+    low = table[uint32(slot), below]
+    return low + (at - float32(below)) * (table[uint32(slot), below + uint32(1)] - low)
+
+
+@compilable
+def add_fit(
+    table: Floats, slots: Ints, points: Floats, scale: float, change: Floats, fit: Floats
+) -> None:
+    """Add to `fit` each cell's log-likelihood, were its point moved by `scale * change`."""
+    by = float32(scale)
+    for t in range(len(slots)):
+        fit[t] += fit_at(table, slots[t], points[t] + by * change[t])
+
+
+@compilable
+def total_fit(table: Floats, slots: Ints, points: Floats, scale: float, change: Floats) -> float:
+    by, total = float32(scale), 0.0
+    for t in range(len(slots)):
+        total += fit_at(table, slots[t], points[t] + by * change[t])
+    return total
+
+
+@compilable
+def shift_points(points: Floats, scale: float, change: Floats) -> None:
+    by = float32(scale)
+    for t in range(len(points)):
+        points[t] += by * change[t]
+
+
+@compilable
+def step_size(rng: np.random.Generator) -> float:
+    """A proposal's size in standard errors. It varies, because those are only estimated."""
+    return 6.0 ** rng.random()

@@ -1,0 +1,89 @@
+"""A short run that settles the model to be sampled: its response, and its discount.
+
+It has a random stream of its own, so both depend on the survey and never on the user's seed.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Floats
+from pgmpy_ldbn.core.gate import AND, LOGISTIC
+from pgmpy_ldbn.learn.bayesian.chain import Chain
+from pgmpy_ldbn.learn.bayesian.discount import Copies, Discount, Residuals
+from pgmpy_ldbn.learn.bayesian.problem import Problem
+from pgmpy_ldbn.learn.bayesian.stages import Runner
+
+STAGES = (24, 24, 48, 96, 192)  # sweeps; later ones run while there is doubt, and work allows
+LOOKS = 24  # at each chain, in a stage
+MAX_WORK = 50_000_000
+CLEAR_LEAD, NEEDED_LEAD = 4.0, 1.5  # in standard errors: to end the run, and to leave the gate
+EDGE_CHARGE = 1.5  # in log-likelihood
+SLIGHT = 0.5  # in log odds: a mean discount that no longer run is spent on
+
+
+class Pilot(NamedTuple):
+    join: int
+    lead: float | None  # of the logistic response, in standard errors, if the data chose
+    discount: Discount
+
+
+@dataclass(eq=False)
+class _Fit:
+    residuals: Residuals
+    total: Floats | float = 0.0  # [cell]: log-likelihood, summed over the looks
+    squares: Floats | float = 0.0
+    edges: float = 0.0
+
+    def after(self, chain: Chain, done: int) -> None:
+        fit = chain.observed_fit()
+        self.total, self.squares = self.total + fit, self.squares + fit**2
+        self.edges += np.count_nonzero(chain.graph.labels) / LOOKS
+        self.residuals.add(chain.residuals())
+
+    def waic(self) -> Floats:
+        """[cell]: an estimate of the log-likelihood that it would have if it were held out."""
+        mean = np.divide(self.total, LOOKS)
+        return mean - (self.squares / LOOKS - mean**2) / 2
+
+
+def run_pilot(problem: Problem, join: int | None, runner: Runner) -> Pilot:
+    joins = (AND, LOGISTIC) if join is None else (join,)
+    chains = [Chain(problem, each, np.random.SeedSequence(each)) for each in joins]
+    copies, lead, best = Copies(problem.survey), None, 0
+    for number, sweeps in enumerate(STAGES):
+        fits = runner.run(
+            chains, [_Fit(Residuals(copies)) for _ in chains], sweeps, sweeps // LOOKS
+        )
+        for chain in chains:
+            chain.escape_traps()
+        if not number:
+            continue
+        if join is None:
+            lead = _lead(fits[1], fits[0])
+            best = int(lead > NEEDED_LEAD)
+        discount = fits[best].residuals.discount()
+        clear = lead is None or abs(lead) > CLEAR_LEAD or (number > 2 and not 0 < lead < 3)
+        slight = -discount.log_odds().mean() < SLIGHT
+        if (clear and slight) or 4 * sweeps * problem.size > MAX_WORK:
+            break
+        # False edges hide what they feed on, which shows once they are gone.
+        discounted = problem.discounted(discount.log_odds())
+        for chain in chains:
+            chain.problem = discounted
+    return Pilot(joins[best], lead, discount)
+
+
+def _lead(one: _Fit, other: _Fit) -> float:
+    """How much better one chain fits than the other, in standard errors.
+
+    Either response can mimic the other with enough weak edges, so each edge is charged for. The
+    charge only decides close calls: with few data, the worse response simply finds fewer edges.
+    """
+    difference = one.waic() - other.waic()
+    error = np.sqrt(difference.size * difference.var()) + 1
+    charge = np.clip(EDGE_CHARGE * (one.edges - other.edges) / error, -1.5, 1.5)
+    return float(difference.sum() / error - charge)

@@ -1,0 +1,132 @@
+"""Where a chain starts. No two start alike, so their agreement later means something."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn.core.context.term import totals_by
+from pgmpy_ldbn.data.survey import BLANK, Survey
+from pgmpy_ldbn.learn.bayesian import prior
+from pgmpy_ldbn.learn.bayesian.problem import Problem
+from pgmpy_ldbn.learn.bayesian.state import (
+    CEILING,
+    GRID_POINTS,
+    POINTS_PER_LOGIT,
+    STRONG,
+    WEAK,
+    Effects,
+    Factors,
+    Graph,
+    nearest_point,
+)
+
+_SITE_FACTORS_PER_SWEEP = 2  # that move against the data; all of them move against the habitats
+
+
+def first_states(survey: Survey, rng: np.random.Generator) -> Ints:
+    """The states, with each blank set to the site's last observation, or else drawn."""
+    blank = survey.states == BLANK
+    if not blank.any():
+        return survey.states.astype(np.uint8, order="C")
+    last = pd.DataFrame(np.where(blank, np.float32("nan"), survey.states))
+    guess = last.groupby(survey.site).ffill().to_numpy()
+    drawn = rng.random(guess.shape, np.float32) < survey.occupancy
+    return np.where(np.isnan(guess), drawn, guess).astype(np.uint8, order="C")
+
+
+def first_shared(problem: Problem, rng: np.random.Generator) -> Floats:
+    is_rho = np.arange(problem.shared.shape[1]) < CEILING
+    drawn = np.where(is_rho, rng.uniform(0.4, 0.9, is_rho.shape), 0.95)
+    return np.where(np.isnan(problem.shared), drawn, problem.shared)
+
+
+def first_graph(problem: Problem, rates: Floats, rng: np.random.Generator) -> Graph:
+    """The smallest graph that the rules allow, and a stray parent for half of the free targets."""
+    rules, labels, dyads = problem.graph_rules, problem.first_graph.copy(), problem.dyads
+    variables = labels.shape[1]
+    phase, target = np.indices((2, variables))
+    source, label = rng.integers(variables, size=phase.shape), rng.integers(1, 3, phase.shape)
+    free = (np.diff(rules.first_limit) == 0).reshape(phase.shape) & ~labels.any(axis=2)
+    stray = free & (rules.cap > 0) & (rules.allowed[phase, target, label, source] > 0)
+    labels[phase, target, source] += (label * stray * (rng.random(phase.shape) < 0.5)).astype("i1")
+
+    share = np.zeros(STRONG + 1)
+    # A rho that the user has fixed is that of every edge.
+    share[[WEAK, STRONG]] = (0.05, 0.95) if np.isnan(problem.shared[:, :CEILING]).all() else (0, 1)
+    codes, phasing = dyads.codes(labels), rng.integers(len(prior.PHASINGS), size=1)
+    return Graph(
+        labels=labels,
+        units=np.full_like(labels, STRONG),
+        share=share,
+        dyad=codes,
+        frequency=dyads.counts(codes, phasing[0]) * dyads.share,
+        phasing=phasing,
+        level=rng.integers(rules.levels, size=variables),
+        order_odds=np.ones(2),
+        leak=np.where(rules.fixed_leak < 0, nearest_point(rates), rules.fixed_leak),
+        leak_prior=np.zeros((2, 2, GRID_POINTS)),
+    )
+
+
+def first_factors(problem: Problem, states: Ints, rng: np.random.Generator) -> Factors:
+    """A random share of each variable's differences between sites, and between times."""
+    design, survey = problem.design, problem.survey
+    kinds, outcomes, (rows, variables) = design.kinds, states[design.ends].T, states.shape
+    sites, times, count = len(survey.sites), len(design.steps), kinds["effort"].stop
+    scores, loadings = np.zeros((count, max(rows, sites))), np.zeros((count, variables))
+    group, groups = np.tile(np.arange(rows), (count, 1)), np.zeros(count, np.int64)
+
+    own = {}
+    for kind, by, size in ("sites", design.site, sites), ("years", design.time, times):
+        found = totals_by(by, outcomes, size) + survey.occupancy[:, None] / 2
+        contrast = logit(found / (np.bincount(by, minlength=size) + 0.5))
+        contrast = (contrast - contrast.mean(axis=1, keepdims=True)) * POINTS_PER_LOGIT
+        contrast *= rng.uniform(0.4, 1) if kind == "sites" else rng.uniform(0, 0.3)
+        (left, strength, right), rank = np.linalg.svd(contrast, False), design.count(kind)
+        scores[kinds[kind], :size] = right[:rank] * np.sqrt(size)
+        loadings[kinds[kind]] = (left * strength)[:, :rank].T / np.sqrt(size)
+        group[kinds[kind]], groups[kinds[kind]] = by, size
+        own[kind] = contrast - loadings[kinds[kind]].T @ scores[kinds[kind], :size]
+    group[kinds["surveys"]], groups[kinds["surveys"]] = design.ends, rows
+    scores[kinds["surveys"], :rows] = rng.standard_normal(rows)
+    loadings[kinds["surveys"]] = rng.uniform(0, POINTS_PER_LOGIT / 3)
+    follows = np.zeros(scores.shape, bool)
+    follows[kinds["surveys"], survey.starts + 1] = True
+    for kind, features in design.measured.items():
+        scores[kinds[kind], :rows] = features
+    acts, pace = np.ones(loadings.shape, bool), np.ones(count)
+    acts[kinds["binary"]] = problem.acts.T
+    pace[kinds["sites"]] = _SITE_FACTORS_PER_SWEEP / max(design.count("sites"), 1)
+
+    # With one site, a variable's leak is its habitat, and its history says what a trend would.
+    spells = np.zeros((variables, max(len(design.stations), 1), times))
+    effects = (
+        _effects(design.site, own["sites"][..., None], sites > 1),
+        _effects(design.time, own["years"][:, None], sites > 1 and times > 2),
+        _effects(design.station * times + design.time, spells, bool(design.stations)),
+    )
+    return Factors(
+        group=group,
+        groups=groups,
+        follows=follows,
+        persistence=follows.any(axis=1) * rng.uniform(0, 0.8),
+        scores=scores,
+        loadings=loadings,
+        acts=acts,
+        mean=loadings.mean(axis=1),
+        spread=loadings.std(axis=1) + 2,
+        pace=pace,
+        site_factors=design.count("sites"),
+        first_survey=kinds["first"].start,
+        usual=logit(survey.occupancy) * POINTS_PER_LOGIT + GRID_POINTS / 2,
+        effects=effects,
+    )
+
+
+def _effects(group: Ints, effect: Floats, used: bool) -> Effects:
+    effect = np.ascontiguousarray(effect[: len(effect) * used])
+    scale = np.sqrt(np.square(effect).mean(axis=(1, 2))) + (0.3 if effect.any() else 2)
+    persistence = np.full(len(effect), prior.PERSISTENCES[2] * (effect.shape[2] > 1))
+    log_median = np.log(scale).sum(keepdims=True) / max(len(scale), 1)
+    return Effects(group.astype(np.int64), effect, scale, persistence, log_median)
