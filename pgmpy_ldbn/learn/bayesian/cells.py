@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, float32, uint32
+from pgmpy_ldbn._arrays import Floats, Ints, float32, uint32
 from pgmpy_ldbn._compile import compiled
 from pgmpy_ldbn.core.dynamics import Dynamics
 from pgmpy_ldbn.core.gate import all_fail
@@ -30,7 +30,7 @@ from pgmpy_ldbn.learn.bayesian.state import (
 
 
 @compiled
-def points_by_phase(graph: Graph, history: History, factors: Factors) -> Floats:
+def points_by_phase(ends: Ints, graph: Graph, history: History, factors: Factors) -> Floats:
     """[phase, variable, cell]: each cell's point, were it in that phase."""
     (features, variables, transitions), (count, size) = history.features.shape, factors.group.shape
     points, scores = np.empty((2, variables, size), np.float32), np.empty((count, size), np.float32)
@@ -38,7 +38,7 @@ def points_by_phase(graph: Graph, history: History, factors: Factors) -> Floats:
         for t in range(size):
             scores[k, t] = factors.scores[k, uint32(factors.group[k, t])]
     for v in range(variables):
-        shared = points[1, v]
+        shared, surveys = points[1, v], factors.surveys
         shared[:transitions], shared[transitions:] = 0.5, factors.usual[v]
         for k in range(count):
             shift_points(shared, factors.loadings[k, v], scores[k])
@@ -48,6 +48,7 @@ def points_by_phase(graph: Graph, history: History, factors: Factors) -> Floats:
                 for t in range(size):
                     shared[t] += effect[uint32(effects.group[t])]
         for t in range(size):
+            shared[t] += surveys.shape[0] * surveys.scores[uint32(ends[t])]
             points[0, v, t] = shared[t]
         for phase in range(2):
             own, base = points[phase, v, :transitions], float(graph.leak[phase, v])
@@ -86,14 +87,13 @@ def place_cells(likelihood: Likelihood, cells: Cells, graph: Graph, points: Floa
 
 
 @compiled
-def residuals(table: Floats, cells: Cells) -> Floats:
-    """[variable, transition]: each outcome, less its chance."""
-    left = np.empty((len(cells.slot), len(cells.starts)), np.float32)
-    for v in range(len(left)):
-        for t in range(len(cells.starts)):
-            slot = cells.slot[v, t]
-            left[v, t] = (slot & 1) - math.exp(fit_at(table, slot | 1, cells.point[v, t]))
-    return left
+def cell_chances(table: Floats, cells: Cells) -> Floats:
+    """[variable, cell]: of presence."""
+    chances = np.empty(cells.slot.shape, np.float32)
+    for v in range(len(chances)):
+        for t in range(chances.shape[1]):
+            chances[v, t] = math.exp(fit_at(table, cells.slot[v, t] | 1, cells.point[v, t]))
+    return chances
 
 
 @compiled

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn._arrays import Floats, Ints, float32
 from pgmpy_ldbn.core.detection import log_likelihoods, log_missed
 from pgmpy_ldbn.core.hidden import Hidden
 from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.bayesian import prior, start
-from pgmpy_ldbn.learn.bayesian.cells import place_cells, points_by_phase, residuals
+from pgmpy_ldbn.learn.bayesian.cells import cell_chances, place_cells, points_by_phase
+from pgmpy_ldbn.learn.bayesian.moves.absorbing import Absorber
 from pgmpy_ldbn.learn.bayesian.moves.scoring import Scratch
 from pgmpy_ldbn.learn.bayesian.moves.sweeps import run_sweeps
 from pgmpy_ldbn.learn.bayesian.moves.traps import shed_helpers
@@ -21,6 +22,7 @@ from pgmpy_ldbn.learn.bayesian.state import (
     Likelihood,
     grid_leaks,
 )
+from pgmpy_ldbn.learn.bayesian.suspects import NO_SUSPECTS
 
 
 class Chain:
@@ -61,6 +63,9 @@ class Chain:
         self.histogram = np.zeros((slots, GRID_POINTS), np.int32)
         self.scratch = Scratch.allocate(self.cells)
         self.tally = np.zeros((2, variables, 2, variables), np.float32)
+        chances = cell_chances(self.likelihood.table, self.cells)
+        self.absorber = Absorber.of(self.likelihood, self.cells, self.graph, self.factors, chances)
+        self.suspects = NO_SUSPECTS
 
     def sweep(self, count: int = 1) -> None:
         learns_detection = np.isnan(self.problem.detection.known).any()
@@ -68,14 +73,12 @@ class Chain:
             run_sweeps(
                 batch,
                 self.rng,
-                self.likelihood,
-                self.cells,
-                self.graph,
+                self.absorber,
                 self.problem.graph_rules,
                 self.history,
-                self.factors,
                 self.hidden,
                 prior.leak_shapes(self.likelihood.join, self.problem.searching),
+                *self.suspects,
                 self.scratch,
                 self.histogram,
                 self.tally,
@@ -93,10 +96,17 @@ class Chain:
         return self.cells.states[:, : len(self.cells.slot)]
 
     def points(self) -> Floats:
-        return points_by_phase(self.graph, self.history, self.factors)
+        return points_by_phase(self.cells.ends, self.graph, self.history, self.factors)
 
     def residuals(self) -> Floats:
-        return residuals(self.likelihood.table, self.cells)
+        """[variable, transition]: each outcome, less its chance."""
+        left = float32(self.cells.slot & 1) - cell_chances(self.likelihood.table, self.cells)
+        return left[:, : len(self.cells.starts)]
+
+    def tune(self, suspects: tuple[Ints, int]) -> None:
+        """Between stages: see `list_suspects`."""
+        self.suspects = suspects
+        self.absorber.chance[:] = cell_chances(self.likelihood.table, self.cells)
 
     def _evidence(self) -> Floats:
         misses = self.problem.survey.misses[: None if self.problem.unseen.any() else 0]

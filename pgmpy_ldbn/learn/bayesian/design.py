@@ -55,7 +55,6 @@ class Design:
             # A factor takes about as many sites to tell apart as there are factors.
             "sites": min(math.isqrt(sites), sites - 1, variables, MOST_SITE_FACTORS),
             "years": min(TIME_FACTORS, len(steps) - 2, variables),
-            "surveys": int(variables > 2),  # between two, it would be an edge by another name
         } | {kind: len(features) for kind, features in measured.items()}
         bounds = pairwise(accumulate(counts.values(), initial=0))
         station, stations = pd.factorize(pd.Index(survey.stations or [""] * sites))

@@ -69,7 +69,10 @@ def _terms(
         _trends(trend, 0, design.steps),
         Spells(by_station[0].coefficients, design.stations, by_station, survey.stations),
         Seasons(slopes["seasons"], design.period),
-        Surveys(slopes["surveys"], float(snapshot.persistence[design.kinds["surveys"]].sum())),
+        Surveys(
+            np.full((1, len(survey.variables), 2), snapshot.survey_size),
+            snapshot.survey_persistence,
+        ),
         Effort(slopes["effort"]),
         Measures(slopes["measures"], np.zeros(len(survey.measures))),
     ]

@@ -16,6 +16,7 @@ from pgmpy_ldbn.learn.bayesian.chain import Chain
 from pgmpy_ldbn.learn.bayesian.discount import Copies, Discount, Residuals
 from pgmpy_ldbn.learn.bayesian.problem import Problem
 from pgmpy_ldbn.learn.bayesian.stages import Runner
+from pgmpy_ldbn.learn.bayesian.suspects import list_suspects
 
 STAGES = (24, 24, 48, 96, 192)  # sweeps; later ones run while there is doubt, and work allows
 LOOKS = 24  # at each chain, in a stage
@@ -60,6 +61,7 @@ def run_pilot(problem: Problem, join: int | None, runner: Runner) -> Pilot:
         )
         for chain in chains:
             chain.escape_traps()
+            chain.tune(list_suspects(chain.tally.transpose(0, 1, 3, 2) / sweeps))
         if not number:
             continue
         if join is None:

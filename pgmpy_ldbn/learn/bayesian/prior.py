@@ -45,7 +45,7 @@ NO_ORDER_ODDS = 3.0  # of the first against each other one, so one in three befo
 
 # The gate.
 
-RHO = (2.0, 1.0)  # Beta: in proportion to rho, since an edge is something that acts
+RHO = (1.0, 1.0)  # Beta: in proportion to rho, since an edge is something that acts
 # An edge that hardly acts is no edge. Under either response, these change an even chance by 0.07.
 LEAST_RHO = {AND: 0.15, LOGISTIC: 0.25}
 WEAK_SHARE = (0.3, 3.0)  # Beta: most networks are taken to have one strength
@@ -104,15 +104,30 @@ def leak_shapes(join: int, searching: bool = True) -> Floats:
 @compilable
 def log_shared(likelihood: Likelihood, phase: int, k: int, variables: int) -> float:
     """The terms that hold one shared parameter, as a density of its log odds."""
-    shared = likelihood.shared[phase]
-    a, b = likelihood.rho_prior if k < CEILING else MULTIPLIER
+    if k < CEILING:
+        return log_rhos(likelihood)
     # The largest multiplier is held near 1. Else a low one, under gates that many `+` parents keep
     # always open, would mimic variables that merely have the same rate.
-    top = shared[CEILING]
+    shared, top = likelihood.shared[phase], likelihood.shared[phase, CEILING]
     for c in range(FIRST_MULTIPLIER, len(shared), 2):
         top *= max(shared[c], shared[c + 1])
-    total = a * math.log(shared[k]) + b * math.log(1 - shared[k])
-    return total + (HEADROOM + 2.0 * variables) * math.log(top) + _log_likeness(likelihood)
+    return _log_beta(shared[k], MULTIPLIER) + (HEADROOM + 2.0 * variables) * math.log(top)
+
+
+@compilable
+def log_rhos(likelihood: Likelihood) -> float:
+    """Of the log odds of those that are learned."""
+    total = _log_likeness(likelihood)
+    for phase in range(2):
+        for k in range(CEILING):
+            if likelihood.free[phase, k]:
+                total += _log_beta(likelihood.shared[phase, k], likelihood.rho_prior)
+    return total
+
+
+@compilable
+def _log_beta(share: float, shape: tuple[float, float]) -> float:
+    return shape[0] * math.log(share) + shape[1] * math.log(1 - share)
 
 
 @compilable

@@ -129,7 +129,7 @@ def _graph_rules(
     free = (fixed_leak < 0) & np.reshape([not node for node in nodes], (2, -1))
     possible = rules.allowed & (~rules.required & free[..., None])[..., None]
     # Half of the variables, if all were unseen: about as much work as the rest of a sweep.
-    toggles = round(unseen.mean() * variables / 2)
+    toggles = int(unseen.mean() * variables / 2)
     suspects = np.argwhere(possible & _suspected(survey) if toggles else possible[:0])
     suspects[:, 3] += PLUS
     return GraphRules(
@@ -140,6 +140,7 @@ def _graph_rules(
         allowed=float32(allowed.transpose(0, 1, 3, 2).copy()),
         cap=rules.cap,
         fixed_leak=fixed_leak,
+        tradable=free.all(axis=0),
         first_limit=np.cumsum([0, *map(len, nodes)]),
         limit_weights=weights,
         limits=np.array([constraint[1:] for constraint in constraints], float).reshape(-1, 2),

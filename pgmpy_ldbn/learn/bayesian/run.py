@@ -18,6 +18,7 @@ from pgmpy_ldbn.learn.bayesian.problem import Problem
 from pgmpy_ldbn.learn.bayesian.sample import Sample
 from pgmpy_ldbn.learn.bayesian.snapshot import Snapshot
 from pgmpy_ldbn.learn.bayesian.stages import Runner
+from pgmpy_ldbn.learn.bayesian.suspects import list_suspects
 
 CHAINS = 4
 WARM_UP = (15, 15)  # sweeps, each followed by a step out of the traps
@@ -76,6 +77,10 @@ def run_chains(
             break
         stages.append(runner.run(chains, [_Stage() for _ in chains], sweeps, sweeps // batches))
         done += sweeps
+        latest = np.divide(sum(stage.probability for stage in stages[-1]), batches * chain_count)
+        suspects = list_suspects(latest)
+        for chain in chains:
+            chain.tune(suspects)
         if len(stages) == KEPT_STAGES:
             every = [stage for side_by_side in stages for stage in side_by_side]
             draws = batches * len(every)

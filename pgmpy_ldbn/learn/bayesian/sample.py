@@ -127,7 +127,7 @@ class Sample:
             own = loadings[:, design.kinds[kind]].mean(axis=0)
             covariance = np.cov(design.measured[kind]) if own.size else np.zeros((0, 0))
             variances[name] = (own * (covariance @ own)).sum(axis=0), own
-        own = loadings[:, design.kinds["surveys"]]
+        own = self.each("survey_size")
         variances[Surveys.name] = own**2, own
         spreads = {
             name: float(np.sqrt(variance.mean()))

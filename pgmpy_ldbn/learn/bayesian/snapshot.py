@@ -37,7 +37,8 @@ class Snapshot:
     shared: Floats
     site_scores: Floats  # [factor, site]
     year_scores: Floats  # [factor, time]
-    persistence: Floats  # [factor]
+    survey_size: float
+    survey_persistence: float
     own: tuple[OwnEffects, ...]  # by site, by time, and by station and time
     loadings: Floats  # [factor, variable]
     slopes: Floats  # [feature, phase]
@@ -69,7 +70,8 @@ class Snapshot:
             shared=likelihood.shared.copy(),
             site_scores=factors.scores[design.kinds["sites"], : len(problem.survey.sites)].copy(),
             year_scores=factors.scores[design.kinds["years"], : len(design.steps)].copy(),
-            persistence=factors.persistence.copy(),
+            survey_size=float(factors.surveys.shape[0]) / POINTS_PER_LOGIT,
+            survey_persistence=float(factors.surveys.shape[1]),
             own=tuple(
                 OwnEffects(
                     float32(each.effect[..., -FORGOTTEN:] / POINTS_PER_LOGIT),

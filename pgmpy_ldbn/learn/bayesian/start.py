@@ -1,7 +1,10 @@
 """Where a chain starts. No two start alike, so their agreement later means something."""
 
+import math
+
 import numpy as np
 import pandas as pd
+from scipy.ndimage import gaussian_filter1d
 from scipy.special import logit
 
 from pgmpy_ldbn._arrays import Floats, Ints
@@ -18,6 +21,7 @@ from pgmpy_ldbn.learn.bayesian.state import (
     Effects,
     Factors,
     Graph,
+    SurveyScores,
     nearest_point,
 )
 
@@ -81,18 +85,15 @@ def first_factors(problem: Problem, states: Ints, rng: np.random.Generator) -> F
     for kind, by, size in ("sites", design.site, sites), ("years", design.time, times):
         found = totals_by(by, outcomes, size) + survey.occupancy[:, None] / 2
         contrast = logit(found / (np.bincount(by, minlength=size) + 0.5))
+        if kind == "years":  # a long series shows its slow changes, and hides its quick ones
+            contrast = gaussian_filter1d(contrast, math.sqrt(size) / 8, mode="nearest")
         contrast = (contrast - contrast.mean(axis=1, keepdims=True)) * POINTS_PER_LOGIT
-        contrast *= rng.uniform(0.4, 1) if kind == "sites" else rng.uniform(0, 0.3)
+        contrast *= rng.uniform(0.4, 1) * (sites > 1)
         (left, strength, right), rank = np.linalg.svd(contrast, False), design.count(kind)
         scores[kinds[kind], :size] = right[:rank] * np.sqrt(size)
         loadings[kinds[kind]] = (left * strength)[:, :rank].T / np.sqrt(size)
         group[kinds[kind]], groups[kinds[kind]] = by, size
         own[kind] = contrast - loadings[kinds[kind]].T @ scores[kinds[kind], :size]
-    group[kinds["surveys"]], groups[kinds["surveys"]] = design.ends, rows
-    scores[kinds["surveys"], :rows] = rng.standard_normal(rows)
-    loadings[kinds["surveys"]] = rng.uniform(0, POINTS_PER_LOGIT / 3)
-    follows = np.zeros(scores.shape, bool)
-    follows[kinds["surveys"], survey.starts + 1] = True
     for kind, features in design.measured.items():
         scores[kinds[kind], :rows] = features
     acts, pace = np.ones(loadings.shape, bool), np.ones(count)
@@ -109,8 +110,6 @@ def first_factors(problem: Problem, states: Ints, rng: np.random.Generator) -> F
     return Factors(
         group=group,
         groups=groups,
-        follows=follows,
-        persistence=follows.any(axis=1) * rng.uniform(0, 0.8),
         scores=scores,
         loadings=loadings,
         acts=acts,
@@ -120,13 +119,20 @@ def first_factors(problem: Problem, states: Ints, rng: np.random.Generator) -> F
         site_factors=design.count("sites"),
         first_survey=kinds["first"].start,
         usual=logit(survey.occupancy) * POINTS_PER_LOGIT + GRID_POINTS / 2,
+        information=survey.occupancy * (1 - survey.occupancy) / 2 / POINTS_PER_LOGIT**2,
         effects=effects,
+        surveys=SurveyScores(
+            rng.standard_normal(rows),
+            np.isin(np.arange(rows), survey.starts + 1),
+            rng.uniform((0, 0), (POINTS_PER_LOGIT / 3, 0.8)),
+        ),
     )
 
 
 def _effects(group: Ints, effect: Floats, used: bool) -> Effects:
     effect = np.ascontiguousarray(effect[: len(effect) * used])
-    scale = np.sqrt(np.square(effect).mean(axis=(1, 2))) + (0.3 if effect.any() else 2)
+    steps = np.diff(effect) if effect.shape[2] > 1 else effect
+    scale = np.sqrt(np.square(steps).mean(axis=(1, 2))) + 1
     persistence = np.full(len(effect), prior.PERSISTENCES[2] * (effect.shape[2] > 1))
     log_median = np.log(scale).sum(keepdims=True) / max(len(scale), 1)
     return Effects(group.astype(np.int64), effect, scale, persistence, log_median)

@@ -85,6 +85,7 @@ class GraphRules(NamedTuple):
     allowed: Floats
     cap: Ints  # [target]: the most parents in one phase
     fixed_leak: Ints  # [phase, target]: a point, or -1 where it is learned
+    tradable: Bools  # [target]: it has learned leaks, and no constraint
     first_limit: Ints  # [phase * variables + target]: where its linear constraints begin
     limit_weights: Floats  # [constraint, label, source]
     limits: Floats  # [constraint, (low, high)]
@@ -103,13 +104,19 @@ class Effects(NamedTuple):
     log_median: Floats  # [1], of the scales
 
 
+class SurveyScores(NamedTuple):
+    """Context of the form size * score[row of the cell's outcome], in points."""
+
+    scores: Floats  # [row]
+    follows: Bools  # [row]: whether its score carries on from the row before
+    shape: Floats  # the size, and the share that carries on
+
+
 class Factors(NamedTuple):
     """Context of the form loading[variable] * score[group of the cell], in points."""
 
     group: Ints  # [factor, cell]
     groups: Ints  # [factor]: how many have a learned score; 0 where scores are measured
-    follows: Bools  # [factor, group]: whether its score carries on from the group before
-    persistence: Floats  # [factor]
     scores: Floats  # [factor, group]
     loadings: Floats  # [factor, variable]
     acts: Bools  # [factor, variable]: elsewhere the loading stays 0
@@ -119,7 +126,9 @@ class Factors(NamedTuple):
     site_factors: int  # they come first
     first_survey: int  # the factor whose loadings are added to `usual` in a first survey
     usual: Floats  # [variable]: the point of its occupancy
+    information: Floats  # [variable]: of its typical cell, about its point; it sizes the steps
     effects: tuple[Effects, Effects, Effects]  # by site, by time, and by station and time
+    surveys: SurveyScores
 
 
 class History(NamedTuple):

@@ -1,8 +1,22 @@
 """Change one edge or one leak, and with it every array that depends on it."""
 
-from pgmpy_ldbn._arrays import float32, uint32
+import math
+
+import numpy as np
+
+from pgmpy_ldbn._arrays import Ints, float32, uint32
 from pgmpy_ldbn._compile import compilable
-from pgmpy_ldbn.learn.bayesian.state import BACKWARD, FORWARD, STRIDES, Cells, Graph, GraphRules
+from pgmpy_ldbn.learn.bayesian.state import (
+    BACKWARD,
+    FORWARD,
+    PLUS,
+    STRIDES,
+    STRONG,
+    WEAK,
+    Cells,
+    Graph,
+    GraphRules,
+)
 
 
 @compilable
@@ -38,3 +52,30 @@ def set_leak(cells: Cells, graph: Graph, survival: int, phase: int, target: int,
     slots, points = cells.slot[target], cells.point[target]
     for t in range(len(cells.starts) if change else 0):
         points[t] += change * float32((slots[t] >= survival) == phase)
+
+
+@compilable
+def log_edge_odds(
+    graph: Graph, rules: GraphRules, phase: int, target: int, source: int, label: int
+) -> float:
+    """The prior odds of an edge that is now absent, given the rest of the graph."""
+    own = rules.dyad_kind[graph.dyad[target, source]]
+    new = rules.dyad_kind[graph.dyad[target, source] + label * FORWARD[phase]]
+    odds = graph.frequency[new] / (graph.frequency[own] - rules.dyad_share[own])
+    if phase and label == PLUS:
+        odds *= graph.order_odds[int(graph.level[source] < graph.level[target])]
+    return math.log(odds * rules.allowed[phase, target, label, source])
+
+
+@compilable
+def has_helper(labels: Ints) -> int:
+    found = 0
+    for label in labels:
+        found |= label == PLUS
+    return found
+
+
+@compilable
+def draw_units(rng: np.random.Generator, graph: Graph) -> int:
+    """A new edge's strength, from its prior."""
+    return WEAK if rng.random() < graph.share[WEAK] else STRONG

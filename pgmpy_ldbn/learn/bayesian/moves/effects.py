@@ -9,7 +9,8 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Floats, Ints, float32, uint32
 from pgmpy_ldbn._compile import compilable, compiled
-from pgmpy_ldbn.learn.bayesian.moves.points import INFORMATION, add_fit, shift_points, step_size
+from pgmpy_ldbn.learn.bayesian.moves.changes import has_helper
+from pgmpy_ldbn.learn.bayesian.moves.points import add_fit, shift_points, step_size
 from pgmpy_ldbn.learn.bayesian.prior import (
     LOG_SCALE,
     LOG_SCALE_SD,
@@ -21,7 +22,6 @@ from pgmpy_ldbn.learn.bayesian.prior import (
 )
 from pgmpy_ldbn.learn.bayesian.state import (
     GRID_POINTS,
-    PLUS,
     Cells,
     Effects,
     Factors,
@@ -54,7 +54,7 @@ def move_effects(
             width = int(times ** rng.random()) + 1 if move == 0 else 1
             first, stretch = -int(rng.random() * (2 * width - 1)), _step(rng, jump.size)
             if move < 2:
-                _propose_bumps(rng, effects, v, first, width, jump)
+                _propose_bumps(rng, effects, v, first, width, factors.information[v], jump)
             for s, t in np.ndindex(series * (move == 2), times):
                 jump[s, t] = effects.effect[v, s, t] * math.expm1(stretch)
             _gains(table, slots, points, effects.group, jump.reshape(-1), by_cell, gain.reshape(-1))
@@ -85,11 +85,17 @@ def _step(rng: np.random.Generator, count: int) -> float:
 
 @compilable
 def _propose_bumps(
-    rng: np.random.Generator, effects: Effects, v: int, first: int, width: int, jump: Floats
+    rng: np.random.Generator,
+    effects: Effects,
+    v: int,
+    first: int,
+    width: int,
+    per_cell: float,
+    jump: Floats,
 ) -> None:
     """Triangles side by side, each of 2 * width - 1 times, from the `first`."""
     series, times = jump.shape
-    information = INFORMATION * min(width, times) * len(effects.group) / jump.size
+    information = per_cell * min(width, times) * len(effects.group) / jump.size
     sd = 1 / math.sqrt(1 / (effects.scale[v] ** 2 * width) + information) * step_size(rng)
     for s in range(series):
         for begin in range(first, times, 2 * width - 1):
@@ -167,11 +173,9 @@ def _trade_with_leaks(
     rise, effect, k = 2 * int(rng.random() * 2) - 1, effects.effect[v], factors.first_survey
     odds = log_loading_odds(factors.loadings[k, v], float(rise), factors.mean[k], factors.spread[k])
     for phase in range(2):
-        leak, helped = graph.leak[phase, v], 0
+        leak, helped = graph.leak[phase, v], has_helper(graph.labels[phase, v])
         if rules.fixed_leak[phase, v] >= 0 or not 0 <= leak + rise < GRID_POINTS:
             return
-        for label in graph.labels[phase, v]:
-            helped |= label == PLUS
         odds += graph.leak_prior[phase, helped, leak + rise] - graph.leak_prior[phase, helped, leak]
     odds -= log_effects(effect, effects.persistence[v], effects.scale[v])
     for s, t in np.ndindex(effect.shape):

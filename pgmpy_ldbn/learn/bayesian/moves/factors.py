@@ -17,9 +17,7 @@ from pgmpy_ldbn.learn.bayesian.prior import (
     FREEDOM,
     LOADING_MEAN_SD,
     LOADING_SCATTER,
-    MOST_PERSISTENCE,
     log_loading_odds,
-    log_scores,
 )
 from pgmpy_ldbn.learn.bayesian.state import Cells, Factors, accepts
 
@@ -36,7 +34,6 @@ def move_factors(rng: np.random.Generator, table: Floats, cells: Cells, factors:
         chosen[k] = rng.random() < factors.pace[k]
         if chosen[k] and factors.groups[k]:
             _move_scores(rng, table, cells, factors, k, by_cell, by_group)
-            _move_persistence(rng, factors, k)
     for v in range(variables):
         fit[v] = total_fit(table, cells.slot[v], cells.point[v], 0.0, by_cell[0])
     for k in range(count):
@@ -59,7 +56,7 @@ def _move_scores(
 ) -> None:
     """`by_cell[1]` holds the log-likelihood of all variables together, and is kept true."""
     group, scores, loadings = factors.group[k], factors.scores[k], factors.loadings[k]
-    follows, kept, groups = factors.follows[k], factors.persistence[k], factors.groups[k]
+    groups = factors.groups[k]
     change, fit, tried = by_cell[0], by_cell[1], by_cell[2]
     jump, gain, size = by_group[0], by_group[1], by_group[2]
     for g in range(groups):
@@ -68,8 +65,7 @@ def _move_scores(
         size[uint32(group[t])] += 1
     strength, stride = _sum_of_squares(loadings) * INFORMATION, 1.7 * step_size(rng)
     for g in range(groups):
-        precision = (1 + kept**2) / (1 - kept**2) + size[g] * strength
-        jump[g] = (2 * rng.random() - 1) * stride / math.sqrt(precision)
+        jump[g] = (2 * rng.random() - 1) * stride / math.sqrt(1 + size[g] * strength)
     for t in range(len(group)):
         change[t], tried[t] = jump[uint32(group[t])], 0
     for v in range(len(loadings)):
@@ -77,29 +73,15 @@ def _move_scores(
     for t in range(len(group)):
         gain[uint32(group[t])] += tried[t] - fit[t]
     for g in range(groups):
-        odds = gain[g] - log_scores(scores, follows, kept, g, min(g + 2, groups))
-        scores[g] += jump[g]
-        if not accepts(rng, odds + log_scores(scores, follows, kept, g, min(g + 2, groups))):
-            scores[g], jump[g] = scores[g] - jump[g], 0
+        if accepts(rng, gain[g] - jump[g] * (scores[g] + jump[g] / 2)):
+            scores[g] += jump[g]
+        else:
+            jump[g] = 0
     for t in range(len(group)):
         change[t] = jump[uint32(group[t])]
         fit[t] = tried[t] if change[t] else fit[t]
     for v in range(len(loadings)):
         shift_points(cells.point[v], loadings[v], change)
-
-
-@compilable
-def _move_persistence(rng: np.random.Generator, factors: Factors, k: int) -> None:
-    scores, follows, kept = factors.scores[k], factors.follows[k], factors.persistence[k]
-    links = 0
-    for linked in follows:
-        links += linked
-    new = kept + rng.standard_normal() * step_size(rng) / math.sqrt(1 + 4 * links)
-    if links and 0 <= new < MOST_PERSISTENCE:
-        odds = links / 2 * math.log((1 - kept**2) / (1 - new**2))
-        odds += log_scores(scores, follows, new, 0, factors.groups[k])
-        if accepts(rng, odds - log_scores(scores, follows, kept, 0, factors.groups[k])):
-            factors.persistence[k] = new
 
 
 @compilable
@@ -116,10 +98,11 @@ def _move_loadings(
     loadings, mean, spread = factors.loadings[k], factors.mean[k], factors.spread[k]
     for t in range(len(change)):
         change[t] = factors.scores[k, uint32(factors.group[k, t])]
-    information = _sum_of_squares(change) * INFORMATION
+    squares = _sum_of_squares(change)
     for v in range(len(loadings)):
         if factors.acts[k, v]:
-            step = rng.standard_normal() * step_size(rng) / math.sqrt(spread**-2 + information)
+            precision = spread**-2 + squares * factors.information[v]
+            step = rng.standard_normal() * step_size(rng) / math.sqrt(precision)
             tried = total_fit(table, cells.slot[v], cells.point[v], step, change)
             if accepts(rng, tried - fit[v] + log_loading_odds(loadings[v], step, mean, spread)):
                 loadings[v], fit[v] = loadings[v] + step, tried
@@ -132,8 +115,8 @@ def _rescale(rng: np.random.Generator, factors: Factors, k: int) -> None:
     scores, groups, spread = factors.scores[k], factors.groups[k], factors.spread[k]
     stretch = rng.standard_normal() * 1.5 / math.sqrt(groups)
     ratio = math.exp(stretch)
-    odds = log_scores(scores, factors.follows[k], factors.persistence[k], 0, groups)
-    odds = (odds - LOADING_SCATTER / spread**2 / 2) * (ratio**-2 - 1) - groups * stretch
+    squares = _sum_of_squares(scores[:groups]) + LOADING_SCATTER / spread**2
+    odds = squares / 2 * (1 - ratio**-2) - groups * stretch
     if accepts(rng, odds - (factors.mean[k] / LOADING_MEAN_SD) ** 2 / 2 * (ratio**2 - 1)):
         factors.mean[k], factors.spread[k] = factors.mean[k] * ratio, spread * ratio
         for g in range(groups):

@@ -37,7 +37,7 @@ def move_hidden(
     hidden: Hidden,
     rules: GraphRules,
 ) -> None:
-    points = points_by_phase(graph, history, factors)
+    points = points_by_phase(cells.ends, graph, history, factors)
     context = grid_context(likelihood, cells, points)
     usual = np.full(cells.states.shape[1], 0.5)
     for v in range(len(cells.slot)):

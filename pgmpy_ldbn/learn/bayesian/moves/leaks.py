@@ -4,7 +4,8 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Floats
 from pgmpy_ldbn._compile import compiled
-from pgmpy_ldbn.learn.bayesian.state import GRID_POINTS, PLUS, Graph, pick_by_log
+from pgmpy_ldbn.learn.bayesian.moves.changes import has_helper
+from pgmpy_ldbn.learn.bayesian.state import GRID_POINTS, Graph, pick_by_log
 
 
 @compiled
@@ -14,13 +15,11 @@ def move_leak_prior(rng: np.random.Generator, graph: Graph, shapes: Floats) -> N
     for phase in range(2):
         fit = np.zeros((2, shapes.shape[2]))
         for variable in range(variables):
-            has_helper = 0
-            for source in range(variables):
-                has_helper |= graph.labels[phase, variable, source] == PLUS
-            own, total = shapes[has_helper, graph.leak[phase, variable]], fit[has_helper]
+            helped = has_helper(graph.labels[phase, variable])
+            own, total = shapes[helped, graph.leak[phase, variable]], fit[helped]
             for shape in range(len(own)):
                 total[shape] += own[shape]
-        for has_helper in range(2):
-            shape = pick_by_log(rng, fit[has_helper])
+        for helped in range(2):
+            shape = pick_by_log(rng, fit[helped])
             for point in range(GRID_POINTS):
-                graph.leak_prior[phase, has_helper, point] = shapes[has_helper, point, shape]
+                graph.leak_prior[phase, helped, point] = shapes[helped, point, shape]

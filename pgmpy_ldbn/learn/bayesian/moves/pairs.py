@@ -14,14 +14,11 @@ from pgmpy_ldbn.core.dynamics import Dynamics, gate_inputs, phase_chance
 from pgmpy_ldbn.core.gate import gate
 from pgmpy_ldbn.core.hidden import DRAWN, Hidden
 from pgmpy_ldbn.learn.bayesian.cells import graph_dynamics
-from pgmpy_ldbn.learn.bayesian.moves.changes import relabel
+from pgmpy_ldbn.learn.bayesian.moves.changes import draw_units, log_edge_odds, relabel
 from pgmpy_ldbn.learn.bayesian.state import (
-    FORWARD,
     GRID_POINTS,
     NONE,
     PLUS,
-    STRONG,
-    WEAK,
     Cells,
     Graph,
     GraphRules,
@@ -51,7 +48,7 @@ def toggle_edge(
     labels, survival, none = graph.labels[phase, target], len(likelihood.table) // 2, int64(NONE)
     had, units = int64(labels[source] == label), int64(graph.units[phase, target, source])
     if not had:
-        units = int64(WEAK if rng.random() < graph.share[WEAK] else STRONG)
+        units = int64(draw_units(rng, graph))
         full = np.count_nonzero(labels) >= rules.cap[target]
         weak = not acts_enough(likelihood, likelihood.shared[phase, label - 1], units)
         if full or weak or labels[source] != NONE:
@@ -62,12 +59,6 @@ def toggle_edge(
     number = dynamics.first_edge[2 * target + phase] + np.count_nonzero(labels[:source])
     rho, helpers = dynamics.rho[number], np.count_nonzero(labels == PLUS)
 
-    own, new = graph.dyad[target, source], graph.dyad[target, source] + label * FORWARD[phase]
-    odds = graph.frequency[rules.dyad_kind[new]] * rules.allowed[phase, target, label, source]
-    odds /= graph.frequency[rules.dyad_kind[own]] - rules.dyad_share[rules.dyad_kind[own]]
-    if phase and label == PLUS:
-        odds *= graph.order_odds[int64(graph.level[source] < graph.level[target])]
-
     # The new leak is drawn from its prior, near where it would keep the target's mean chance.
     chances = np.empty((2, GRID_POINTS))
     for has in range(2):
@@ -77,7 +68,7 @@ def toggle_edge(
             leak = likelihood.leaks[point]
             chances[has, point] = gate(likelihood.join, leak, no_help, no_harm, multiplier)
     weights, old_leak, leak = np.empty(GRID_POINTS), graph.leak[phase, target], int64(0)
-    gain = math.log(odds) * (1 - 2 * had)
+    gain = log_edge_odds(graph, rules, phase, target, source, label) * (1 - 2 * had)
     for has in (1 - had, had):
         prior = graph.leak_prior[phase, min(helpers + has * (label == PLUS), 1)]
         start = chances[1 - has, leak if has == had else old_leak]

@@ -4,10 +4,13 @@ import math
 
 import numpy as np
 
-from pgmpy_ldbn._compile import compiled
-from pgmpy_ldbn.learn.bayesian.prior import WEAK_SHARE
+from pgmpy_ldbn._arrays import int64
+from pgmpy_ldbn._compile import compilable, compiled
+from pgmpy_ldbn.learn.bayesian.prior import WEAK_SHARE, log_rhos
 from pgmpy_ldbn.learn.bayesian.state import (
+    CEILING,
     NONE,
+    PATTERN_STRIDE,
     STRIDES,
     STRONG,
     WEAK,
@@ -52,5 +55,47 @@ def move_strengths(
                 slots[t] += change
         weak += graph.units[phase, target, source] == WEAK
         strong += graph.units[phase, target, source] == STRONG
+    _draw_share(rng, graph, weak, strong)
+
+
+@compiled
+def swap_strengths(
+    rng: np.random.Generator, likelihood: Likelihood, cells: Cells, graph: Graph
+) -> None:
+    """If all edges are weak, try them as strong ones that act just as much; or the reverse."""
+    labels, units, shared = graph.labels.reshape(-1), graph.units.reshape(-1), likelihood.shared
+    edges = weak = 0
+    for edge in range(len(labels)):
+        edges += labels[edge] != NONE
+        weak += (labels[edge] != NONE) & (units[edge] == WEAK)
+    if 0 < weak < edges or not edges:
+        return
+    old, new = (WEAK, STRONG) if weak else (STRONG, WEAK)
+    (a, b), before, power = WEAK_SHARE, shared.copy(), old / new
+    odds = math.lgamma(a) + math.lgamma(b + edges) - math.lgamma(a + edges) - math.lgamma(b)
+    odds = (odds if weak else -odds) - log_rhos(likelihood)
+    for phase, k in np.ndindex(2, CEILING):
+        rho = shared[phase, k]
+        shared[phase, k] = min(1 - (1 - rho) ** power, 1 - 1e-12)
+        odds += math.log(power * rho / shared[phase, k])  # the Jacobian, in log odds
+        if not acts_enough(likelihood, shared[phase, k], STRONG):
+            odds = -np.inf
+    if not accepts(rng, odds + log_rhos(likelihood)):
+        for phase, k in np.ndindex(2, CEILING):
+            shared[phase, k] = before[phase, k]
+        return
+    units[:], likelihood.ready[:] = new, False
+    for slots in cells.slot:
+        for t in range(len(cells.starts)):
+            parents = slots[t] % PATTERN_STRIDE & ~1
+            slots[t] += parents // old * new - parents
+        for slot in slots:
+            if not likelihood.ready[slot >> 1]:
+                compute_rows(likelihood, int64(slot))
+    _draw_share(rng, graph, a + edges - weak, b + weak)
+
+
+@compilable
+def _draw_share(rng: np.random.Generator, graph: Graph, weak: float, strong: float) -> None:
     weak, strong = rng.standard_gamma(weak) + 1e-9, rng.standard_gamma(strong)
     graph.share[WEAK], graph.share[STRONG] = weak / (weak + strong), strong / (weak + strong)

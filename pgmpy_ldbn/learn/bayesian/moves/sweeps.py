@@ -5,6 +5,7 @@ import numpy as np
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn._compile import compiled
 from pgmpy_ldbn.core.hidden import Hidden
+from pgmpy_ldbn.learn.bayesian.moves.absorbing import Absorber
 from pgmpy_ldbn.learn.bayesian.moves.edges import move_edges
 from pgmpy_ldbn.learn.bayesian.moves.effects import move_effects
 from pgmpy_ldbn.learn.bayesian.moves.factors import move_factors, share_out_habitat
@@ -14,17 +15,15 @@ from pgmpy_ldbn.learn.bayesian.moves.leaks import move_leak_prior
 from pgmpy_ldbn.learn.bayesian.moves.phasing import move_phasing
 from pgmpy_ldbn.learn.bayesian.moves.scoring import Scratch
 from pgmpy_ldbn.learn.bayesian.moves.shared import move_shared
-from pgmpy_ldbn.learn.bayesian.moves.strengths import move_strengths
+from pgmpy_ldbn.learn.bayesian.moves.strengths import move_strengths, swap_strengths
+from pgmpy_ldbn.learn.bayesian.moves.surveys import move_surveys
+from pgmpy_ldbn.learn.bayesian.moves.trades import trade_edges, trade_rhos
 from pgmpy_ldbn.learn.bayesian.moves.trophic import move_trophic_levels
 from pgmpy_ldbn.learn.bayesian.state import (
     DYAD_CODES,
     WEAK,
-    Cells,
-    Factors,
-    Graph,
     GraphRules,
     History,
-    Likelihood,
 )
 
 
@@ -32,18 +31,18 @@ from pgmpy_ldbn.learn.bayesian.state import (
 def run_sweeps(
     count: int,
     rng: np.random.Generator,
-    likelihood: Likelihood,
-    cells: Cells,
-    graph: Graph,
+    absorber: Absorber,
     rules: GraphRules,
     history: History,
-    factors: Factors,
     hidden: Hidden,
     leak_shapes: Floats,
+    suspects: Ints,
+    trades: int,
     scratch: Scratch,
     histogram: Ints,
     tally: Floats,
 ) -> None:
+    likelihood, cells, graph, factors = absorber[:4]
     for _ in range(count):
         move_leak_prior(rng, graph, leak_shapes)
         move_phasing(rng, graph, rules)
@@ -52,12 +51,17 @@ def run_sweeps(
         move_edges(rng, likelihood, cells, graph, rules, scratch, tally)
         if graph.share[WEAK]:
             move_strengths(rng, likelihood, cells, graph)
+            swap_strengths(rng, likelihood, cells, graph)
+        trade_edges(rng, absorber, rules, suspects, trades)
+        if rng.random() < 0.5:
+            trade_rhos(rng, absorber, rules)
         move_shared(rng, likelihood, cells, graph, histogram)
         move_history(rng, likelihood.table, cells, history)
         move_factors(rng, likelihood.table, cells, factors)
         for effects in factors.effects:
             if len(effects.effect):
                 move_effects(rng, likelihood.table, cells, graph, rules, factors, effects)
+        move_surveys(rng, likelihood.table, cells, factors.surveys)
         if factors.site_factors:
             share_out_habitat(rng, factors)
         if len(hidden.runs) and rng.random() < rules.hidden_pace:
