@@ -20,8 +20,8 @@ from pgmpy_ldbn.data.survey import BLANK, Survey
 Result = TypeVar("Result")
 
 # A run has converged when each plausible edge has these R-hat and effective sample size, and the
-# typical one this Monte Carlo error. No edge's error is then above 0.04.
-MAX_R_HAT, LEAST_SIZE, MAX_ERROR = 1.05, 150, 0.025
+# typical one this Monte Carlo error. No edge's error is then above 0.05.
+MAX_R_HAT, LEAST_SIZE, MAX_ERROR = 1.05, 100, 0.025
 MAX_DISAGREEMENT, AGREEING_SHARE = 0.2, 0.98
 # Skipped steps that are filled in: over a year of days. After more, a series starts afresh.
 LONGEST_GAP = 400

@@ -56,7 +56,7 @@ class LearningRecord:
     context: Mapping[str, float] = field(default_factory=dict)  # each term's spread, in log odds
     # For the median pair, the change in the target's chance that has even odds of being found.
     visible_effect: float | None = None
-    inflation: Floats | None = None  # [target, source]: see the manual on the safety net
+    inflation: Floats | None = None  # [phase, target, source]: see the manual on the safety net
     period: float | None = None  # of the seasons, in steps
     disputed: int = 0  # edges above 0.5 that are left out because the chains disagree
 

@@ -12,7 +12,6 @@ from pgmpy_ldbn.learn.bayesian.moves.points import fit_at, shift_points
 from pgmpy_ldbn.learn.bayesian.state import (
     CEILING,
     FIRST_MULTIPLIER,
-    GRID_POINTS,
     NONE,
     NOT_ACTING,
     PATTERN_STRIDE,
@@ -51,7 +50,10 @@ def points_by_phase(ends: Ints, graph: Graph, history: History, factors: Factors
             shared[t] += surveys.shape[0] * surveys.scores[uint32(ends[t])]
             points[0, v, t] = shared[t]
         for phase in range(2):
-            own, base = points[phase, v, :transitions], float(graph.leak[phase, v])
+            own, base = (
+                points[phase, v, :transitions],
+                graph.leak[phase, v] + graph.fraction[phase, v],
+            )
             for k in range(features):
                 base -= history.slopes[k, phase] * history.centre[k, v, phase]
                 shift_points(own, history.slopes[k, phase], history.features[k, v])
@@ -132,32 +134,3 @@ def graph_dynamics(likelihood: Likelihood, cells: Cells, graph: Graph) -> Dynami
     response, slope = (likelihood.join, bool(0), bool(0)), np.zeros((nodes, 2, covariates))
     leak, binary = np.full((nodes, 2), 0.5), np.arange(variables, nodes)
     return Dynamics(response, first, source, helps, rho, leak, ceiling, binary, multiplier, slope)
-
-
-@compiled
-def off_grid(rng: np.random.Generator, table: Floats, cells: Cells) -> Floats:
-    """[phase, variable]: a draw of how far each leak lies from its point, in points.
-
-    A long survey tells leaks apart more finely than the grid does. The likelihood is taken as
-    normal around the point, and the prior has the variance of a uniform step, 1/12.
-    """
-    offsets = np.zeros((2, len(cells.slot)))
-    for v in range(len(cells.slot)):
-        count, rounding, pull, bend = np.zeros((4, 2))
-        for t in range(len(cells.starts)):
-            slot, at = uint32(cells.slot[v, t]), column(cells.point[v, t])
-            if 1 < at < GRID_POINTS - 2:  # the ends of the grid are stretched
-                phase = int(slot >= len(table) // 2)
-                below = table[slot, at - 1]
-                above = table[slot, at + 1]
-                count[phase] += 1
-                rounding[phase] += at + 0.5 - cells.point[v, t]
-                pull[phase] += (above - below) / 2
-                bend[phase] += 2 * table[slot, at] - above - below
-        for phase in range(2):
-            precision = 12 + max(bend[phase], 0)
-            noise = rng.standard_normal() * math.sqrt(precision)
-            offsets[phase, v] = (
-                rounding[phase] / max(count[phase], 1) + (pull[phase] + noise) / precision
-            )
-    return offsets

@@ -10,7 +10,7 @@ from pgmpy_ldbn.core.hidden import Hidden
 from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.bayesian import prior, start
 from pgmpy_ldbn.learn.bayesian.cells import cell_chances, place_cells, points_by_phase
-from pgmpy_ldbn.learn.bayesian.moves.absorbing import Absorber
+from pgmpy_ldbn.learn.bayesian.moves.linear import Linear
 from pgmpy_ldbn.learn.bayesian.moves.scoring import Scratch
 from pgmpy_ldbn.learn.bayesian.moves.sweeps import run_sweeps
 from pgmpy_ldbn.learn.bayesian.moves.traps import shed_helpers
@@ -23,6 +23,8 @@ from pgmpy_ldbn.learn.bayesian.state import (
     grid_leaks,
 )
 from pgmpy_ldbn.learn.bayesian.suspects import NO_SUSPECTS
+
+LEAPS = 6
 
 
 class Chain:
@@ -64,7 +66,7 @@ class Chain:
         self.scratch = Scratch.allocate(self.cells)
         self.tally = np.zeros((2, variables, 2, variables), np.float32)
         chances = cell_chances(self.likelihood.table, self.cells)
-        self.absorber = Absorber.of(self.likelihood, self.cells, self.graph, self.factors, chances)
+        self.linear = Linear.of(self.likelihood, self.cells, self.graph, self.factors, chances)
         self.suspects = NO_SUSPECTS
 
     def sweep(self, count: int = 1) -> None:
@@ -73,12 +75,13 @@ class Chain:
             run_sweeps(
                 batch,
                 self.rng,
-                self.absorber,
+                self.linear,
                 self.problem.graph_rules,
                 self.history,
                 self.hidden,
                 prior.leak_shapes(self.likelihood.join, self.problem.searching),
                 *self.suspects,
+                LEAPS,
                 self.scratch,
                 self.histogram,
                 self.tally,
@@ -99,14 +102,18 @@ class Chain:
         return points_by_phase(self.cells.ends, self.graph, self.history, self.factors)
 
     def residuals(self) -> Floats:
-        """[variable, transition]: each outcome, less its chance."""
+        """[phase, variable, transition]: each outcome less its chance, or 0 in the other phase."""
         left = float32(self.cells.slot & 1) - cell_chances(self.likelihood.table, self.cells)
-        return left[:, : len(self.cells.starts)]
+        count, survival = len(self.cells.starts), len(self.likelihood.table) // 2
+        present = self.cells.slot[:, :count] >= survival
+        return left[:, :count] * np.stack([~present, present])
 
     def tune(self, suspects: tuple[Ints, int]) -> None:
         """Between stages: see `list_suspects`."""
         self.suspects = suspects
-        self.absorber.chance[:] = cell_chances(self.likelihood.table, self.cells)
+        self.linear.chance[:] += (
+            cell_chances(self.likelihood.table, self.cells) - self.linear.chance
+        ) * 0.6
 
     def _evidence(self) -> Floats:
         misses = self.problem.survey.misses[: None if self.problem.unseen.any() else 0]
@@ -120,18 +127,18 @@ class Chain:
         return Hidden.of(forced[:, None].repeat(unseen.shape[1], 1), evidence, unseen, ~unseen)
 
     def observed_fit(self) -> Floats:
-        """The log-likelihood of each surveyed outcome, whatever the state that it may hide."""
+        """[variable, cell]: its record's log-likelihood, whatever state that hides; NaN if blank."""
         survey, cells, table = self.problem.survey, self.cells, self.likelihood.table
         ends, point = cells.ends, cells.point.clip(0, GRID_POINTS - 1).astype(np.uint8)
         recorded, detection = survey.states[ends].T, self.detection[:, None]
         if (detection == 1).all():
-            return table[cells.slot, point][recorded != BLANK]
+            return np.where(recorded == BLANK, np.nan, table[cells.slot, point])
         absent, present = log_likelihoods(
             detection, survey.sightings[ends].T, survey.misses[ends].T
         )
         absent = absent + table[cells.slot & ~1, point]
         present = present + table[cells.slot | 1, point]
-        return np.logaddexp(present, absent)[recorded != BLANK]
+        return np.where(recorded == BLANK, np.nan, np.logaddexp(present, absent))
 
 
 def _rate(outcome: Ints, counted: np.ndarray) -> Floats:

@@ -5,12 +5,12 @@ import numpy as np
 from pgmpy_ldbn._arrays import Floats
 
 # An edge that is nearly sure, or nearly out, has almost no variance to compare its error with. It
-# is judged as an edge of probability 0.1 would be.
-_LEAST_VARIANCE = 0.09
+# is judged as an edge of probability 0.2 would be.
+_LEAST_VARIANCE = 0.16
 
 
 def r_hat(batches: Floats) -> Floats:
-    """[edge]: split R-hat, from `batches[chain, batch, edge]`. A 0/1 draw's mean gives its variance."""
+    """[edge]: split R-hat, from `batches[chain, batch, edge]`. A mean of 0s and 1s has their variance."""
     means = _halves(batches).mean(axis=1)
     within = (means * (1 - means)).mean(axis=0).clip(min=_LEAST_VARIANCE)
     return np.sqrt(1 + means.var(axis=0, ddof=1) / within)

@@ -18,20 +18,21 @@ from pgmpy_ldbn.data.survey import BLANK, Survey
 
 SHIFTS = np.linspace(0.15, 0.85, 24)  # as shares of a typical series
 FEEDBACK = 3  # steps for which a target can answer its source, so that a copy would be no placebo
-_MOST_ABSORBED = 0.9  # a larger share cannot be told from all
+_MOST_ABSORBED = 0.75  # a larger share cannot be measured well enough to divide by the rest
+_PSEUDO = 0.25  # the variance of one more record, for pairs that hardly ever meet
 _LIKENESS_ROWS = 500  # enough for the copies' correlations
 
 
 class Discount(NamedTuple):
-    inflation: Floats  # [target, source], at least 1
+    inflation: Floats  # [phase, target, source], at least 1
     visible_effect: float  # see LearningRecord
 
     def log_odds(self) -> Floats:
-        """[target, source]. The luckiest of n accidents has an evidence of about log n.
+        """[phase, target, source]. The luckiest of n accidents has an evidence of about log n.
 
         Inflation multiplies that, and the excess is taken from every edge's prior odds.
         """
-        return -(self.inflation - 1) * _luck(len(self.inflation))
+        return -(self.inflation - 1) * _luck(self.inflation.shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ class Residuals:
     """What one chain leaves unexplained, over several of its states."""
 
     copies: Copies
-    total: Floats | float = 0.0  # [target, transition]
+    total: Floats | float = 0.0  # [phase, target, transition]: 0 in the other phase
     squares: Floats | float = 0.0
     scores: list[Floats] = field(default_factory=list)  # each state's, with one copy in turn
 
@@ -79,27 +80,37 @@ class Residuals:
         self.scores.append(residuals @ self.copies.sources(shifts[len(self.scores) % len(shifts)]))
 
     def discount(self) -> Discount:
+        """An accident may show in one phase, or add up over both. The larger inflation counts."""
         shifts, count = self.copies.shifts or [0], len(self.scores)
         mean, squares = np.divide(self.total, count), np.divide(self.squares, count)
-        observed, expected, wobble, weight = np.zeros((4, len(mean), len(mean)), np.float32)
-        sample, every = [], -(-mean.shape[1] // _LIKENESS_ROWS)
+        variables = mean.shape[1]
+        observed, expected, wobble, weight = np.zeros((4, 3, variables, variables), np.float32)
+        sample, every = [], -(-mean.shape[2] // _LIKENESS_ROWS)
         for k, shift in enumerate(shifts):
             sources = self.copies.sources(shift)
-            score, variance = mean @ sources, squares @ sources**2 + 1e-6
+            score, variance = _with_both(mean @ sources), _with_both(squares @ sources**2 + 1e-6)
             observed, expected = observed + score**2, expected + variance
             for drawn in self.scores[k :: len(shifts)]:
-                wobble, weight = wobble + (drawn - score) ** 2, weight + variance
+                wobble, weight = wobble + (_with_both(drawn) - score) ** 2, weight + variance
             sample.append(sources[::every].copy())
         # The context absorbs part of any score, which shows as the score's wobble between states.
-        free = 1 - _by_margins(wobble / weight).clip(max=_MOST_ABSORBED)
-        inflation = np.ones_like(free)
+        free = 1 - np.array([_by_margins(each) for each in wobble / weight]).clip(
+            max=_MOST_ABSORBED
+        )
+        ratio = (observed + _PSEUDO * len(shifts)) / (expected * free + _PSEUDO * len(shifts))
+        inflation, freedom = np.ones_like(free), _freedom(np.array(sample))
         if self.copies.shifts:
-            inflation = _pooled(observed / (expected * free), _freedom(np.array(sample)))
+            inflation = np.array([_pooled(each, freedom) for each in ratio])
 
         real = self.copies.sources(0) ** 2
-        variance = inflation * (squares @ real) / free / (real.sum(axis=0) ** 2 + 1e-9)
-        pairs = variance[~np.eye(len(mean), dtype=bool)] if len(mean) > 1 else np.inf
-        return Discount(inflation, min(float(np.sqrt(2 * _luck(len(mean)) * np.median(pairs))), 1))
+        variance = inflation[2] * (squares.sum(axis=0) @ real) / free[2] / (real.sum(0) ** 2 + 1e-9)
+        pairs = variance[~np.eye(variables, dtype=bool)] if variables > 1 else np.inf
+        visible = min(float(np.sqrt(2 * _luck(variables) * np.median(pairs))), 1)
+        return Discount(np.maximum(inflation[:2], inflation[2]), visible)
+
+
+def _with_both(by_phase: Floats) -> Floats:
+    return np.concatenate([by_phase, by_phase.sum(axis=0, keepdims=True)])
 
 
 def _luck(variables: int) -> float:

@@ -62,7 +62,10 @@ def _terms(
     by_station = tuple(_trends(spells, k, design.steps) for k in range(spells.effect.shape[1]))
     ones = np.ones((1, len(habitat.effect), 2))
     return [
-        History(snapshot.slopes[:, None].repeat(len(survey.variables), 1), survey.occupancy),
+        History(
+            np.pad(snapshot.slopes, ((0, 2), (0, 0)))[:, None].repeat(len(survey.variables), 1),
+            survey.occupancy,
+        ),
         Sites(slopes["sites"], sites.astype(np.float32), sites.std(axis=1)),
         Habitats(ones, habitat.effect[..., 0], habitat.scale * _SD_PER_SCALE),
         Years.of(loadings["years"], design.steps, years, rng),

@@ -21,8 +21,10 @@ from pgmpy_ldbn.learn.bayesian.suspects import list_suspects
 STAGES = (24, 24, 48, 96, 192)  # sweeps; later ones run while there is doubt, and work allows
 LOOKS = 24  # at each chain, in a stage
 MAX_WORK = 50_000_000
-CLEAR_LEAD, NEEDED_LEAD = 4.0, 1.5  # in standard errors: to end the run, and to leave the gate
-EDGE_CHARGE = 1.5  # in log-likelihood
+# In standard errors: the lead that the gate needs, and the distance from that which ends the run.
+# Where the context is strong, a gate's edges can stand in for its floor and its ceiling, and chains
+# stick. So the logistic response is the safer one where the survey cannot tell.
+NEEDED_LEAD, CLEAR = 1.5, 2.0
 SLIGHT = 0.5  # in log odds: a mean discount that no longer run is spent on
 
 
@@ -35,18 +37,18 @@ class Pilot(NamedTuple):
 @dataclass(eq=False)
 class _Fit:
     residuals: Residuals
-    total: Floats | float = 0.0  # [cell]: log-likelihood, summed over the looks
+    total: Floats | float = 0.0  # [variable, cell]: log-likelihood, summed over the looks
     squares: Floats | float = 0.0
-    edges: float = 0.0
+    edges: Floats | float = 0.0  # [target]: its mean number of parents
 
     def after(self, chain: Chain, done: int) -> None:
         fit = chain.observed_fit()
         self.total, self.squares = self.total + fit, self.squares + fit**2
-        self.edges += np.count_nonzero(chain.graph.labels) / LOOKS
+        self.edges += np.count_nonzero(chain.graph.labels, axis=(0, 2)) / LOOKS
         self.residuals.add(chain.residuals())
 
     def waic(self) -> Floats:
-        """[cell]: an estimate of the log-likelihood that it would have if it were held out."""
+        """[variable, cell]: an estimate of the log-likelihood that it would have if it were held out."""
         mean = np.divide(self.total, LOOKS)
         return mean - (self.squares / LOOKS - mean**2) / 2
 
@@ -61,14 +63,15 @@ def run_pilot(problem: Problem, join: int | None, runner: Runner) -> Pilot:
         )
         for chain in chains:
             chain.escape_traps()
-            chain.tune(list_suspects(chain.tally.transpose(0, 1, 3, 2) / sweeps))
+            probability = chain.tally.transpose(0, 1, 3, 2) / sweeps
+            chain.tune(list_suspects(probability, probability * (1 - probability) / 4))
         if not number:
             continue
         if join is None:
             lead = _lead(fits[1], fits[0])
-            best = int(lead > NEEDED_LEAD)
+            best = int(lead > -NEEDED_LEAD)
         discount = fits[best].residuals.discount()
-        clear = lead is None or abs(lead) > CLEAR_LEAD or (number > 2 and not 0 < lead < 3)
+        clear = lead is None or abs(lead + NEEDED_LEAD) > CLEAR
         slight = -discount.log_odds().mean() < SLIGHT
         if (clear and slight) or 4 * sweeps * problem.size > MAX_WORK:
             break
@@ -82,10 +85,8 @@ def run_pilot(problem: Problem, join: int | None, runner: Runner) -> Pilot:
 def _lead(one: _Fit, other: _Fit) -> float:
     """How much better one chain fits than the other, in standard errors.
 
-    Either response can mimic the other with enough weak edges, so each edge is charged for. The
-    charge only decides close calls: with few data, the worse response simply finds fewer edges.
+    Without edges the responses are one model, so only targets that have edges can tell them apart.
     """
-    difference = one.waic() - other.waic()
-    error = np.sqrt(difference.size * difference.var()) + 1
-    charge = np.clip(EDGE_CHARGE * (one.edges - other.edges) / error, -1.5, 1.5)
-    return float(difference.sum() / error - charge)
+    difference = (one.waic() - other.waic())[one.edges + other.edges > 0.5]
+    difference = difference[~np.isnan(difference)]
+    return float(difference.sum() / (np.sqrt(difference @ difference) + 1))

@@ -105,9 +105,9 @@ class Problem:
         return bool((rules.allowed.any(axis=3) & ~rules.required)[room].any())
 
     def discounted(self, log_odds: Floats) -> Problem:
-        """With `log_odds[target, source]` added to the prior of each edge that is in doubt."""
+        """With `log_odds[phase, target, source]` added to the prior of each edge that is in doubt."""
         allowed = self.graph_rules.allowed.copy()
-        allowed[:, :, PLUS:] *= np.exp(log_odds.clip(min=_LOWEST_LOG_ODDS))[:, None]
+        allowed[:, :, PLUS:] *= np.exp(log_odds.clip(min=_LOWEST_LOG_ODDS))[:, :, None]
         return replace(self, graph_rules=self.graph_rules._replace(allowed=allowed))
 
 
@@ -126,7 +126,8 @@ def _graph_rules(
     weights = np.zeros((len(constraints), 3, variables))
     for row, constraint in zip(weights, constraints, strict=True):
         row[1:] = constraint.weights.T
-    free = (fixed_leak < 0) & np.reshape([not node for node in nodes], (2, -1))
+    unbound = np.reshape([not node for node in nodes], (2, -1))
+    free = (fixed_leak < 0) & unbound
     possible = rules.allowed & (~rules.required & free[..., None])[..., None]
     # Half of the variables, if all were unseen: about as much work as the rest of a sweep.
     toggles = int(unseen.mean() * variables / 2)
@@ -140,7 +141,7 @@ def _graph_rules(
         allowed=float32(allowed.transpose(0, 1, 3, 2).copy()),
         cap=rules.cap,
         fixed_leak=fixed_leak,
-        tradable=free.all(axis=0),
+        tradable=unbound.all(axis=0),
         first_limit=np.cumsum([0, *map(len, nodes)]),
         limit_weights=weights,
         limits=np.array([constraint[1:] for constraint in constraints], float).reshape(-1, 2),
@@ -179,7 +180,7 @@ def _patterns(conditions: Ints, acts: Bools) -> tuple[Ints, Ints]:
 
 
 def _history(survey: Survey) -> History:
-    features = recall(survey, survey.occupancy).features.take(survey.starts, axis=2)
+    features = recall(survey, survey.occupancy).features[:2].take(survey.starts, axis=2)
     features *= POINTS_PER_LOGIT
     before = survey.states[survey.starts].T
     centre = np.zeros((*features.shape[:2], 2), np.float32)

@@ -41,15 +41,18 @@ class _Stage:
     snapshots: list[Snapshot] = field(default_factory=list)
     batches: list[csr_array] = field(default_factory=list)
     probability: Floats | float = 0.0  # [phase, target, source, label], summed over the batches
+    squares: Floats | float = 0.0
     context: Floats | float = 0.0  # [phase, variable, cell]: in points, summed over the snapshots
 
     def after(self, chain: Chain, done: int) -> None:
         if not self.kept:
             chain.escape_traps()
+            chain.tune(chain.suspects)
             return
         batch, points = chain.tally.transpose(0, 1, 3, 2) / (done - self.done), chain.points()
         chain.tally[:], self.done = 0, done
         self.probability += batch
+        self.squares += batch**2
         self.batches.append(csr_array((batch * (batch > _NEGLIGIBLE)).reshape(1, -1)))
         self.snapshots.append(Snapshot.of(chain, points))
         self.context += float32(points - chain.graph.leak[..., None] - 0.5)
@@ -78,7 +81,8 @@ def run_chains(
         stages.append(runner.run(chains, [_Stage() for _ in chains], sweeps, sweeps // batches))
         done += sweeps
         latest = np.divide(sum(stage.probability for stage in stages[-1]), batches * chain_count)
-        suspects = list_suspects(latest)
+        squares = np.divide(sum(stage.squares for stage in stages[-1]), batches * chain_count)
+        suspects = list_suspects(latest, squares - latest**2)
         for chain in chains:
             chain.tune(suspects)
         if len(stages) == KEPT_STAGES:

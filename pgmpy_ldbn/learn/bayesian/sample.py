@@ -135,6 +135,6 @@ class Sample:
             if coefficients.size
         }
         slopes, features = self.mean("slopes").mean(axis=1), self.problem.history.features
-        for name, slope, feature in zip(HISTORY, slopes / POINTS_PER_LOGIT, features, strict=True):
+        for name, slope, feature in zip(HISTORY, slopes / POINTS_PER_LOGIT, features, strict=False):
             spreads[f"{History.name}: {name}"] = float(slope * np.sqrt(feature.var(axis=1).mean()))
         return spreads

@@ -12,9 +12,9 @@ from pgmpy_ldbn._arrays import Floats, Ints, float32
 from pgmpy_ldbn.core.context.years import FORGOTTEN
 from pgmpy_ldbn.core.dynamics import Dynamics, edge_effects
 from pgmpy_ldbn.data.survey import share_present
-from pgmpy_ldbn.learn.bayesian.cells import graph_dynamics, grid_context, off_grid
+from pgmpy_ldbn.learn.bayesian.cells import graph_dynamics, grid_context
 from pgmpy_ldbn.learn.bayesian.chain import Chain
-from pgmpy_ldbn.learn.bayesian.state import POINTS_PER_LOGIT
+from pgmpy_ldbn.learn.bayesian.state import GRID_POINTS, POINTS_PER_LOGIT
 
 EFFECT_ROWS = 400  # transitions that one draw's effect is the mean of, with an error of about 0.01
 
@@ -59,14 +59,15 @@ class Snapshot:
         rng = chain.rng.spawn(1)[0]  # so that taking a snapshot does not change the chain
         rows = np.sort(rng.choice(cells.starts, min(EFFECT_ROWS, len(cells.starts)), replace=False))
         context = grid_context(likelihood, cells, points).take(rows, axis=2)
-        offsets = off_grid(rng, likelihood.table, cells) / POINTS_PER_LOGIT
-        offsets *= problem.graph_rules.fixed_leak < 0
+        log_odds = np.interp(
+            graph.leak + graph.fraction, range(GRID_POINTS), logit(likelihood.leaks)
+        )
         return cls(
             dynamics=dynamics,
             effects=edge_effects(dynamics, cells.states[rows].astype(float), context),
             units=graph.units[dynamics.edges],
             leak=graph.leak.copy(),
-            fine_leak=expit(logit(likelihood.leaks[graph.leak]) + offsets),
+            fine_leak=expit(log_odds),
             shared=likelihood.shared.copy(),
             site_scores=factors.scores[design.kinds["sites"], : len(problem.survey.sites)].copy(),
             year_scores=factors.scores[design.kinds["years"], : len(design.steps)].copy(),

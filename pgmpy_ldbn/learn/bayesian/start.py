@@ -25,8 +25,6 @@ from pgmpy_ldbn.learn.bayesian.state import (
     nearest_point,
 )
 
-_SITE_FACTORS_PER_SWEEP = 2  # that move against the data; all of them move against the habitats
-
 
 def first_states(survey: Survey, rng: np.random.Generator) -> Ints:
     """The states, with each blank set to the site's last observation, or else drawn."""
@@ -69,6 +67,7 @@ def first_graph(problem: Problem, rates: Floats, rng: np.random.Generator) -> Gr
         level=rng.integers(rules.levels, size=variables),
         order_odds=np.ones(2),
         leak=np.where(rules.fixed_leak < 0, nearest_point(rates), rules.fixed_leak),
+        fraction=np.zeros((2, variables)),
         leak_prior=np.zeros((2, 2, GRID_POINTS)),
     )
 
@@ -96,9 +95,8 @@ def first_factors(problem: Problem, states: Ints, rng: np.random.Generator) -> F
         own[kind] = contrast - loadings[kinds[kind]].T @ scores[kinds[kind], :size]
     for kind, features in design.measured.items():
         scores[kinds[kind], :rows] = features
-    acts, pace = np.ones(loadings.shape, bool), np.ones(count)
+    acts = np.ones(loadings.shape, bool)
     acts[kinds["binary"]] = problem.acts.T
-    pace[kinds["sites"]] = _SITE_FACTORS_PER_SWEEP / max(design.count("sites"), 1)
 
     # With one site, a variable's leak is its habitat, and its history says what a trend would.
     spells = np.zeros((variables, max(len(design.stations), 1), times))
@@ -107,6 +105,8 @@ def first_factors(problem: Problem, states: Ints, rng: np.random.Generator) -> F
         _effects(design.time, own["years"][:, None], sites > 1 and times > 2),
         _effects(design.station * times + design.time, spells, bool(design.stations)),
     )
+    richness = pd.Series(states.sum(axis=1, dtype=float))
+    richness = (richness - richness.groupby(survey.site).transform("mean")).to_numpy()
     return Factors(
         group=group,
         groups=groups,
@@ -115,14 +115,12 @@ def first_factors(problem: Problem, states: Ints, rng: np.random.Generator) -> F
         acts=acts,
         mean=loadings.mean(axis=1),
         spread=loadings.std(axis=1) + 2,
-        pace=pace,
         site_factors=design.count("sites"),
         first_survey=kinds["first"].start,
         usual=logit(survey.occupancy) * POINTS_PER_LOGIT + GRID_POINTS / 2,
-        information=survey.occupancy * (1 - survey.occupancy) / 2 / POINTS_PER_LOGIT**2,
         effects=effects,
         surveys=SurveyScores(
-            rng.standard_normal(rows),
+            (richness / (richness.std() + 1e-9) + rng.standard_normal(rows)) / np.sqrt(2),
             np.isin(np.arange(rows), survey.starts + 1),
             rng.uniform((0, 0), (POINTS_PER_LOGIT / 3, 0.8)),
         ),
@@ -135,4 +133,4 @@ def _effects(group: Ints, effect: Floats, used: bool) -> Effects:
     scale = np.sqrt(np.square(steps).mean(axis=(1, 2))) + 1
     persistence = np.full(len(effect), prior.PERSISTENCES[2] * (effect.shape[2] > 1))
     log_median = np.log(scale).sum(keepdims=True) / max(len(scale), 1)
-    return Effects(group.astype(np.int64), effect, scale, persistence, log_median)
+    return Effects(group.astype(np.int32), effect, scale, persistence, log_median)

@@ -70,6 +70,7 @@ class Graph(NamedTuple):
     level: Ints  # [variable]: its learned trophic level
     order_odds: Floats  # [whether it runs to a higher level]: the factor on a `+` edge in survival
     leak: Ints  # [phase, variable]: a point
+    fraction: Floats  # [phase, variable]: how far the leak lies from that point, up to a half
     leak_prior: Floats  # [phase, has a + parent, point]: log probability
 
 
@@ -85,7 +86,7 @@ class GraphRules(NamedTuple):
     allowed: Floats
     cap: Ints  # [target]: the most parents in one phase
     fixed_leak: Ints  # [phase, target]: a point, or -1 where it is learned
-    tradable: Bools  # [target]: it has learned leaks, and no constraint
+    tradable: Bools  # [target]: it has no linear constraint
     first_limit: Ints  # [phase * variables + target]: where its linear constraints begin
     limit_weights: Floats  # [constraint, label, source]
     limits: Floats  # [constraint, (low, high)]
@@ -122,11 +123,9 @@ class Factors(NamedTuple):
     acts: Bools  # [factor, variable]: elsewhere the loading stays 0
     mean: Floats  # [factor], of the loadings
     spread: Floats  # [factor], of the loadings
-    pace: Floats  # [factor]: the share of sweeps that move it against the data
     site_factors: int  # they come first
     first_survey: int  # the factor whose loadings are added to `usual` in a first survey
     usual: Floats  # [variable]: the point of its occupancy
-    information: Floats  # [variable]: of its typical cell, about its point; it sizes the steps
     effects: tuple[Effects, Effects, Effects]  # by site, by time, and by station and time
     surveys: SurveyScores
 

@@ -1,112 +1,114 @@
-"""Moves on the factors: scores that all variables share, and each variable's loadings on them."""
+"""Moves on the factors: scores that all variables share, and how their loadings are spread."""
 
 import math
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, uint32
+from pgmpy_ldbn._arrays import Floats, Ints, float32, int64, uint32
 from pgmpy_ldbn._compile import compilable, compiled
+from pgmpy_ldbn.learn.bayesian.moves.linear import Linear, set_weights
 from pgmpy_ldbn.learn.bayesian.moves.points import (
-    INFORMATION,
     add_fit,
+    clear,
+    dot,
+    set_slopes,
     shift_points,
-    step_size,
-    total_fit,
 )
 from pgmpy_ldbn.learn.bayesian.prior import (
     FREEDOM,
     LOADING_MEAN_SD,
     LOADING_SCATTER,
-    log_loading_odds,
 )
-from pgmpy_ldbn.learn.bayesian.state import Cells, Factors, accepts
+from pgmpy_ldbn.learn.bayesian.state import Factors, accepts
+
+LEAPS = 3
+_YEAR_PACE = 0.25  # the share of sweeps that move the years' scores, for which trends can stand in
+_FEW_CELLS = 30  # a site with more has its scores moved mostly by `share_out_habitat`
 
 
 @compiled
-def move_factors(rng: np.random.Generator, table: Floats, cells: Cells, factors: Factors) -> None:
-    """Update the scores, then the loadings and their distribution."""
-    (variables, size), count = cells.slot.shape, len(factors.group)
-    by_cell, by_group = np.zeros((3, size), np.float32), np.zeros((3, factors.scores.shape[1]))
-    chosen, fit = np.empty(count, np.bool_), np.empty(variables)
-    for v in range(variables):
-        add_fit(table, cells.slot[v], cells.point[v], 0.0, by_cell[0], by_cell[1])
-    for k in range(count):
-        chosen[k] = rng.random() < factors.pace[k]
-        if chosen[k] and factors.groups[k]:
-            _move_scores(rng, table, cells, factors, k, by_cell, by_group)
-    for v in range(variables):
-        fit[v] = total_fit(table, cells.slot[v], cells.point[v], 0.0, by_cell[0])
-    for k in range(count):
-        if chosen[k]:
-            _move_loadings(rng, table, cells, factors, k, by_cell[0], fit)
-        if factors.groups[k]:
+def move_factors(rng: np.random.Generator, linear: Linear) -> None:
+    """Update the scores, and the loadings' distribution."""
+    factors, learned = linear.factors, len(linear.scores)
+    site_pace = max(_FEW_CELLS * factors.groups[0] / len(linear.cells.ends), _YEAR_PACE)
+    for first, last, pace in (
+        (int64(0), factors.site_factors, site_pace),
+        (factors.site_factors, learned, _YEAR_PACE),
+    ):
+        if first < last and rng.random() < pace:
+            _move_scores(rng, linear, first, last)
+    for k in range(len(factors.group)):
+        if k < learned:
             _rescale(rng, factors, k)
         _move_spread(rng, factors, k)
 
 
-@compilable
-def _move_scores(
-    rng: np.random.Generator,
-    table: Floats,
-    cells: Cells,
-    factors: Factors,
-    k: int,
-    by_cell: Floats,
-    by_group: Floats,
-) -> None:
-    """`by_cell[1]` holds the log-likelihood of all variables together, and is kept true."""
-    group, scores, loadings = factors.group[k], factors.scores[k], factors.loadings[k]
-    groups = factors.groups[k]
-    change, fit, tried = by_cell[0], by_cell[1], by_cell[2]
-    jump, gain, size = by_group[0], by_group[1], by_group[2]
+@compiled
+def _move_scores(rng: np.random.Generator, linear: Linear, first: int, last: int) -> None:
+    """Hamiltonian Monte Carlo on these factors' scores, with a verdict for each group."""
+    table, cells, factors = linear.likelihood.table, linear.cells, linear.factors
+    group, groups, count = factors.group[first], factors.groups[first], last - first
+    scores, loadings = factors.scores[first:last], factors.loadings[first:last]
+    state, own = np.zeros((4, count, groups), np.float32), np.zeros(groups, np.float32)
+    mass, momentum, step, force = state[0], state[1], state[2], state[3]
+    change, values, odds = linear.by_cell[0], linear.by_cell[1], np.zeros(groups)
+    for v in range(len(cells.slot)):
+        set_weights(linear, v, values)
+        _sum_by(group, values, own)
+        for k in range(count):
+            shift_points(mass[k], loadings[k, v] ** 2, own)
+    for k, g in np.ndindex(count, groups):
+        mass[k, g] += 1
+        momentum[k, g] = rng.standard_normal() * math.sqrt(mass[k, g])
+        odds[g] += (momentum[k, g] ** 2 / mass[k, g] + scores[k, g] ** 2) / 2
+    time, fit = float32(0.2 + 0.5 * rng.random()), linear.by_cell[2]
+    clear(fit)
+    for leap in range(LEAPS + 1):
+        for k, g in np.ndindex(count, groups):
+            step[k, g] += (leap > 0) * time * momentum[k, g] / mass[k, g]
+            force[k, g] = -scores[k, g] - step[k, g]
+        for v in range(len(cells.slot)):
+            _spread(group, loadings, v, step, own, change)
+            if leap in (0, LEAPS):
+                add_fit(table, cells.slot[v], cells.point[v], 1.0, change, fit)
+            set_slopes(table, cells.slot[v], cells.point[v], change, values)
+            _sum_by(group, values, own)
+            for k in range(count):
+                shift_points(force[k], loadings[k, v], own)
+        shift_points(
+            momentum.reshape(-1), time if 0 < leap < LEAPS else time / 2, force.reshape(-1)
+        )
+        if not leap:
+            shift_points(fit, -2.0, fit)
+    _sum_by(group, fit, own)
     for g in range(groups):
-        gain[g] = size[g] = 0
-    for t in range(len(group)):
-        size[uint32(group[t])] += 1
-    strength, stride = _sum_of_squares(loadings) * INFORMATION, 1.7 * step_size(rng)
-    for g in range(groups):
-        jump[g] = (2 * rng.random() - 1) * stride / math.sqrt(1 + size[g] * strength)
-    for t in range(len(group)):
-        change[t], tried[t] = jump[uint32(group[t])], 0
-    for v in range(len(loadings)):
-        add_fit(table, cells.slot[v], cells.point[v], loadings[v], change, tried)
-    for t in range(len(group)):
-        gain[uint32(group[t])] += tried[t] - fit[t]
-    for g in range(groups):
-        if accepts(rng, gain[g] - jump[g] * (scores[g] + jump[g] / 2)):
-            scores[g] += jump[g]
-        else:
-            jump[g] = 0
-    for t in range(len(group)):
-        change[t] = jump[uint32(group[t])]
-        fit[t] = tried[t] if change[t] else fit[t]
-    for v in range(len(loadings)):
-        shift_points(cells.point[v], loadings[v], change)
+        for k in range(count):
+            odds[g] -= (momentum[k, g] ** 2 / mass[k, g] + (scores[k, g] + step[k, g]) ** 2) / 2
+        accepted = accepts(rng, odds[g] + own[g])
+        for k in range(count):
+            step[k, g] *= accepted
+            scores[k, g] += step[k, g]
+    for v in range(len(cells.slot)):
+        _spread(group, loadings, v, step, own, change)
+        shift_points(cells.point[v], 1.0, change)
 
 
 @compilable
-def _move_loadings(
-    rng: np.random.Generator,
-    table: Floats,
-    cells: Cells,
-    factors: Factors,
-    k: int,
-    change: Floats,
-    fit: Floats,
+def _spread(
+    group: Ints, loadings: Floats, v: int, step: Floats, own: Floats, change: Floats
 ) -> None:
-    """`fit[variable]` holds the log-likelihood, and is kept true."""
-    loadings, mean, spread = factors.loadings[k], factors.mean[k], factors.spread[k]
+    clear(own)
+    for k in range(len(step)):
+        shift_points(own, loadings[k, v], step[k])
     for t in range(len(change)):
-        change[t] = factors.scores[k, uint32(factors.group[k, t])]
-    squares = _sum_of_squares(change)
-    for v in range(len(loadings)):
-        if factors.acts[k, v]:
-            precision = spread**-2 + squares * factors.information[v]
-            step = rng.standard_normal() * step_size(rng) / math.sqrt(precision)
-            tried = total_fit(table, cells.slot[v], cells.point[v], step, change)
-            if accepts(rng, tried - fit[v] + log_loading_odds(loadings[v], step, mean, spread)):
-                loadings[v], fit[v] = loadings[v] + step, tried
-                shift_points(cells.point[v], step, change)
+        change[t] = own[uint32(group[t])]
+
+
+@compilable
+def _sum_by(group: Ints, values: Floats, totals: Floats) -> None:
+    clear(totals)
+    for t in range(len(values)):
+        totals[uint32(group[t])] += values[t]
 
 
 @compilable
@@ -115,7 +117,7 @@ def _rescale(rng: np.random.Generator, factors: Factors, k: int) -> None:
     scores, groups, spread = factors.scores[k], factors.groups[k], factors.spread[k]
     stretch = rng.standard_normal() * 1.5 / math.sqrt(groups)
     ratio = math.exp(stretch)
-    squares = _sum_of_squares(scores[:groups]) + LOADING_SCATTER / spread**2
+    squares = dot(scores[:groups], scores) + LOADING_SCATTER / spread**2
     odds = squares / 2 * (1 - ratio**-2) - groups * stretch
     if accepts(rng, odds - (factors.mean[k] / LOADING_MEAN_SD) ** 2 / 2 * (ratio**2 - 1)):
         factors.mean[k], factors.spread[k] = factors.mean[k] * ratio, spread * ratio
@@ -173,11 +175,3 @@ def share_out_habitat(rng: np.random.Generator, factors: Factors) -> None:
 @compilable
 def _normal(rng: np.random.Generator, pull: float, precision: float) -> float:
     return (pull + rng.standard_normal() * math.sqrt(precision)) / precision
-
-
-@compilable
-def _sum_of_squares(values: Floats) -> float:
-    total = 0.0
-    for i in range(len(values)):
-        total += values[i] ** 2
-    return total

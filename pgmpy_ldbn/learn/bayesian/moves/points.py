@@ -15,7 +15,9 @@ INFORMATION = 0.15 / POINTS_PER_LOGIT**2  # of one typical cell, about its point
 
 @inlined
 def fit_at(table: Floats, slot: int, point: float) -> float:
-    at = min(max(point - float32(0.5), float32(0)), float32(GRID_POINTS - 1.001))
+    at = point - float32(0.5)
+    at = at if at > 0 else float32(0)  # and so no NaN becomes an index
+    at = at if at < float32(GRID_POINTS - 1.001) else float32(GRID_POINTS - 1.001)
     below = uint32(np.int32(at))
     low = table[uint32(slot), below]
     return low + (at - float32(below)) * (table[uint32(slot), below + uint32(1)] - low)
@@ -36,6 +38,33 @@ def total_fit(table: Floats, slots: Ints, points: Floats, scale: float, change: 
     by, total = float32(scale), 0.0
     for t in range(len(slots)):
         total += fit_at(table, slots[t], points[t] + by * change[t])
+    return total
+
+
+@compilable
+def set_slopes(table: Floats, slots: Ints, points: Floats, change: Floats, slope: Floats) -> None:
+    """Of each cell's log-likelihood, were its point moved by `change`."""
+    flat, index = table.reshape(-1), slope.view(np.uint32)
+    for t in range(len(slots)):  # apart from the lookups, this loop vectorises
+        at = points[t] + change[t] - float32(0.5)
+        inside = (at > 0) & (at < GRID_POINTS - 1)  # beyond the grid it is flat
+        index[t] = 2 * (slots[t] * GRID_POINTS + np.int32(at if inside else float32(0))) + inside
+    for t in range(len(slots)):
+        below = index[t] >> uint32(1)
+        slope[t] = flat[index[t] - below] - flat[below]
+
+
+@compilable
+def clear(values: Floats) -> None:
+    for i in range(len(values)):
+        values[i] = 0
+
+
+@compilable
+def dot(one: Floats, other: Floats) -> float:
+    total = float32(0)
+    for i in range(len(one)):
+        total += one[i] * other[i]
     return total
 
 

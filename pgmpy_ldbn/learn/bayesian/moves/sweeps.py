@@ -5,13 +5,14 @@ import numpy as np
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn._compile import compiled
 from pgmpy_ldbn.core.hidden import Hidden
-from pgmpy_ldbn.learn.bayesian.moves.absorbing import Absorber
 from pgmpy_ldbn.learn.bayesian.moves.edges import move_edges
 from pgmpy_ldbn.learn.bayesian.moves.effects import move_effects
 from pgmpy_ldbn.learn.bayesian.moves.factors import move_factors, share_out_habitat
+from pgmpy_ldbn.learn.bayesian.moves.hamiltonian import move_own
 from pgmpy_ldbn.learn.bayesian.moves.hidden import move_hidden
 from pgmpy_ldbn.learn.bayesian.moves.history import move_history
 from pgmpy_ldbn.learn.bayesian.moves.leaks import move_leak_prior
+from pgmpy_ldbn.learn.bayesian.moves.linear import Linear, prepare
 from pgmpy_ldbn.learn.bayesian.moves.phasing import move_phasing
 from pgmpy_ldbn.learn.bayesian.moves.scoring import Scratch
 from pgmpy_ldbn.learn.bayesian.moves.shared import move_shared
@@ -31,36 +32,39 @@ from pgmpy_ldbn.learn.bayesian.state import (
 def run_sweeps(
     count: int,
     rng: np.random.Generator,
-    absorber: Absorber,
+    linear: Linear,
     rules: GraphRules,
     history: History,
     hidden: Hidden,
     leak_shapes: Floats,
     suspects: Ints,
     trades: int,
+    leaps: int,
     scratch: Scratch,
     histogram: Ints,
     tally: Floats,
 ) -> None:
-    likelihood, cells, graph, factors = absorber[:4]
+    likelihood, cells, graph, factors = linear[:4]
     for _ in range(count):
         move_leak_prior(rng, graph, leak_shapes)
         move_phasing(rng, graph, rules)
         if len(rules.dyad_kind) == DYAD_CODES:  # no prior has sorted the pairs into classes
             move_trophic_levels(rng, graph, rules.levels)
         move_edges(rng, likelihood, cells, graph, rules, scratch, tally)
-        if graph.share[WEAK]:
+        if graph.share[WEAK] and rng.random() < 0.5:
             move_strengths(rng, likelihood, cells, graph)
             swap_strengths(rng, likelihood, cells, graph)
-        trade_edges(rng, absorber, rules, suspects, trades)
+        prepare(linear, rules)
+        move_own(rng, linear, leaps)
+        trade_edges(rng, linear, rules, suspects, trades)
         if rng.random() < 0.5:
-            trade_rhos(rng, absorber, rules)
+            trade_rhos(rng, linear, rules)
         move_shared(rng, likelihood, cells, graph, histogram)
         move_history(rng, likelihood.table, cells, history)
-        move_factors(rng, likelihood.table, cells, factors)
+        move_factors(rng, linear)
         for effects in factors.effects:
             if len(effects.effect):
-                move_effects(rng, likelihood.table, cells, graph, rules, factors, effects)
+                move_effects(rng, likelihood.table, cells, effects)
         move_surveys(rng, likelihood.table, cells, factors.surveys)
         if factors.site_factors:
             share_out_habitat(rng, factors)

@@ -6,8 +6,9 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints, int64
 from pgmpy_ldbn._compile import compilable, compiled
-from pgmpy_ldbn.learn.bayesian.moves.absorbing import Absorber, after_change, before_change, settle
+from pgmpy_ldbn.learn.bayesian.moves.absorbing import after_change, before_change, settle
 from pgmpy_ldbn.learn.bayesian.moves.changes import draw_units, log_edge_odds, relabel
+from pgmpy_ldbn.learn.bayesian.moves.linear import Linear
 from pgmpy_ldbn.learn.bayesian.prior import log_rhos
 from pgmpy_ldbn.learn.bayesian.state import (
     CEILING,
@@ -25,38 +26,38 @@ PHASE, TARGET, SOURCE, OLD, OLD_UNITS, NEW, NEW_UNITS = range(7)
 
 @compiled
 def trade_edges(
-    rng: np.random.Generator, absorber: Absorber, rules: GraphRules, suspects: Ints, count: int
+    rng: np.random.Generator, linear: Linear, rules: GraphRules, suspects: Ints, count: int
 ) -> None:
-    """`suspects` are [edge, (phase, target, source, label, the label of its reverse)]."""
+    """`suspects` are [edge, (phase, target, source, label, likely reverse label, both phases)]."""
     proposal = np.empty((4, 7), np.int64)
     for _ in range(count):
         suspect = suspects[int(rng.random() * len(suspects))]
-        edges = proposal[: _propose(rng, absorber, rules, suspect, proposal)]
+        edges = proposal[: _propose(rng, linear, rules, suspect, proposal)]
         if not len(edges):
             continue
         targets, odds = suspect[1 : 2 + (edges[-1, TARGET] != suspect[1])], 0.0
         for target in targets:
-            odds -= before_change(absorber, target)
-        odds += _set(absorber, rules, edges, NEW)
+            odds -= before_change(linear, target)
+        odds += _set(linear, rules, edges, NEW)
         for target in targets:
-            odds += after_change(absorber, target)
+            odds += after_change(linear, target)
         accepted = accepts(rng, odds)
         if not accepted:
-            _set(absorber, rules, edges, OLD)
+            _set(linear, rules, edges, OLD)
         for target in targets:
-            settle(absorber, target, accepted)
+            settle(linear, target, accepted)
 
 
 @compilable
 def _propose(
-    rng: np.random.Generator, absorber: Absorber, rules: GraphRules, suspect: Ints, edges: Ints
+    rng: np.random.Generator, linear: Linear, rules: GraphRules, suspect: Ints, edges: Ints
 ) -> int:
     """Add, drop or reweigh it: in one phase or both, with its reverse or without.
 
     Returns how many `edges` that is, or 0 if they are not all alike or the rules forbid it.
     """
-    likelihood, graph, count = absorber.likelihood, absorber.graph, 0
-    both, mutual = rng.random() < 0.5, suspect[4] != NONE and rng.random() < 0.5
+    likelihood, graph, count = linear.likelihood, linear.graph, 0
+    both, mutual = rng.random() < 0.15 + 0.7 * suspect[5], suspect[4] != NONE and rng.random() < 0.5
     reweigh = graph.share[WEAK] > 0 and rng.random() < 0.2
     there = graph.labels[suspect[0], suspect[1], suspect[2]] != NONE
     for back, phase in np.ndindex(1 + mutual, 2):
@@ -85,9 +86,9 @@ def _propose(
 
 
 @compilable
-def _set(absorber: Absorber, rules: GraphRules, edges: Ints, column: int) -> float:
+def _set(linear: Linear, rules: GraphRules, edges: Ints, column: int) -> float:
     """Give the edges their OLD or NEW labels. Returns the log odds, prior over proposal."""
-    likelihood, cells, graph = absorber[:3]
+    likelihood, cells, graph = linear[:3]
     survival, odds = len(likelihood.table) // 2, 0.0
     for k in range(len(edges)):
         phase, target, source = edges[k, PHASE], edges[k, TARGET], edges[k, SOURCE]
@@ -105,9 +106,9 @@ def _set(absorber: Absorber, rules: GraphRules, edges: Ints, column: int) -> flo
 
 
 @compiled
-def trade_rhos(rng: np.random.Generator, absorber: Absorber, rules: GraphRules) -> None:
+def trade_rhos(rng: np.random.Generator, linear: Linear, rules: GraphRules) -> None:
     """Stretch every edge's effect by one factor."""
-    likelihood, graph = absorber.likelihood, absorber.graph
+    likelihood, graph = linear.likelihood, linear.graph
     shared, before, changed = likelihood.shared, likelihood.shared.copy(), likelihood.shared.copy()
     has_parent, edges = np.zeros(len(rules.cap), np.bool_), 1
     weakest = np.full((2, CEILING), STRONG)
@@ -116,8 +117,6 @@ def trade_rhos(rng: np.random.Generator, absorber: Absorber, rules: GraphRules) 
             label = graph.labels[phase, target, source] - 1
             has_parent[target], edges = True, edges + 1
             weakest[phase, label] = min(weakest[phase, label], graph.units[phase, target, source])
-            if not rules.tradable[target]:
-                return
     power, odds = math.exp(rng.standard_normal() * 0.5 / math.sqrt(edges)), 0.0
     for phase, k in np.ndindex(2, CEILING):
         if likelihood.free[phase, k]:
@@ -128,15 +127,15 @@ def trade_rhos(rng: np.random.Generator, absorber: Absorber, rules: GraphRules) 
     targets: Ints = np.flatnonzero(has_parent)
     odds -= log_rhos(likelihood)
     for target in targets:
-        odds -= before_change(absorber, target)
+        odds -= before_change(linear, target)
     _set_rhos(shared, changed, likelihood.ready)
     for target in targets:
-        odds += after_change(absorber, target)
+        odds += after_change(linear, target)
     accepted = accepts(rng, odds + log_rhos(likelihood))
     if not accepted:
         _set_rhos(shared, before, likelihood.ready)
     for target in targets:
-        settle(absorber, target, accepted)
+        settle(linear, target, accepted)
 
 
 @compilable
