@@ -14,7 +14,7 @@ _LABELED = ("phase", "label", "response", "solver", "time_limit", "hold_out", "d
 _METHODS_OF = {
     **dict.fromkeys((*knowledge.OPTIONS, *_LABELED), ("bayesian", "published")),
     **dict.fromkeys(("start", "start_parameter"), ("published",)),
-    **dict.fromkeys(("fdr", "max_sweeps"), ("bayesian",)),
+    **dict.fromkeys(("fdr", "max_sweeps", "chains"), ("bayesian",)),
     "confidence": ("mit",),
 }
 
@@ -61,6 +61,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="per chain; raise it if the sampler does not converge",
     )
+    add("--chains", type=values.at_least(2), metavar="N", help="of the sampler; default: 4")
     add("--seed", type=values.at_least(0), default=0, metavar="N", help="default: 0")
     add("--jobs", type=_jobs, default=-1, metavar="N", help="threads; default: all cores")
     add = parser.add_mutually_exclusive_group().add_argument
@@ -105,6 +106,7 @@ def read(args: argparse.Namespace, variables: list[str]) -> dict[str, Any]:
             "solver": args.solver,
             "time_limit": args.time_limit,
             "max_sweeps": args.max_sweeps,
+            "chains": args.chains,
             "seed": args.seed,
         }
     return {name: value for name, value in options.items() if value is not None}

@@ -22,7 +22,6 @@ Result = TypeVar("Result")
 # A run has converged when each plausible edge has these R-hat and effective sample size, and the
 # typical one this Monte Carlo error. No edge's error is then above 0.05.
 MAX_R_HAT, LEAST_SIZE, MAX_ERROR = 1.05, 100, 0.025
-MAX_DISAGREEMENT, AGREEING_SHARE = 0.2, 0.98
 # Skipped steps that are filled in: over a year of days. After more, a series starts afresh.
 LONGEST_GAP = 400
 _RECALLED = -2  # the origin of a row that comes from the learned survey

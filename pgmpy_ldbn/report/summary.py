@@ -4,10 +4,12 @@ import math
 import textwrap
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 
 from pgmpy_ldbn.core.gate import Response
-from pgmpy_ldbn.core.posterior import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR
+from pgmpy_ldbn.core.posterior import LEAST_SIZE, MAX_ERROR, MAX_R_HAT
+from pgmpy_ldbn.learn.bayesian.pilot import NEEDED_LEAD
 from pgmpy_ldbn.model.network import LabeledDBN
 from pgmpy_ldbn.model.record import LearningRecord
 
@@ -46,7 +48,8 @@ def describe_response(model: LabeledDBN) -> str:
     race = (
         f"the logistic one {'leads' if lead > 0 else 'trails'} by {abs(lead):.1f} standard errors"
     )
-    return f"Response: {name}, chosen by the data ({race})."
+    how = "chosen by the data" if abs(lead) > NEEDED_LEAD else "though the data hardly tell"
+    return f"Response: {name}, {how} ({race})."
 
 
 def _effects(table: pd.DataFrame) -> str:
@@ -133,22 +136,32 @@ def describe_links(edges: pd.DataFrame) -> str:
 
 def describe_convergence(record: LearningRecord) -> str:
     last = record.convergence[-1]
-    figures = (
-        f"Monte Carlo error {last.error:.3f}; on the worst edge, chains differ by "
-        f"{last.disagreement:.2f}"
-    )
-    rule = (
-        f"It aims for an error of at most {MAX_ERROR}, and chains within {MAX_DISAGREEMENT} on "
-        f"{AGREEING_SHARE:.0%} of plausible edges."
-    )
     verdict = "converged after" if last.converged else "did not converge in"
-    text = f"The sampler {verdict} {last.sweeps:,} sweeps per chain ({figures}).\n{rule}"
+    figures = f"typical Monte Carlo error {last.error:.3f}"
+    if last.r_hat is not None:
+        figures += (
+            f"; at worst, R-hat {last.r_hat:.2f} and {last.effective_size:,.0f} effective draws"
+        )
+    text = f"The sampler {verdict} {last.sweeps:,} sweeps per chain ({figures})."
     if last.converged:
         return text
-    longer = 1000 * math.ceil(4.5 * last.sweeps / 1000)  # two more stages
+    longer = 1000 * math.ceil(4 * last.sweeps / 1000)
+    left_out = f"Left out, because the chains disagree: {_count(record.disputed, 'edge')}.\n"
     return (
-        f"{text}\nTake the probabilities as rough, or run longer: max_sweeps={longer} in Python, "
+        f"{text}\nIt aims for an error of at most {MAX_ERROR}, and on every plausible edge an R-hat "
+        f"of at most {MAX_R_HAT} and {LEAST_SIZE} effective draws.\n{left_out * bool(record.disputed)}"
+        f"Take the probabilities as rough, or run longer: max_sweeps={longer} in Python, "
         f"--max-sweeps {longer} in ldbn."
+    )
+
+
+def describe_discount(record: LearningRecord) -> str:
+    assert record.inflation is not None
+    if (typical := float(np.median(record.inflation))) < 1.05:
+        return "Time-shifted copies of most sources explain no more than chance would."
+    return (
+        f"Time-shifted copies of a typical source explain {typical:.2f} times what chance would, "
+        "so edges needed that much more evidence."
     )
 
 
@@ -178,11 +191,15 @@ def _context(record: LearningRecord) -> str:
     if not record.context:
         return ""
     rows = [[term, f"{spread:.2f}"] for term, spread in record.context.items()]
-    return "Context: how far each term moves the log odds (0 is not at all)\n" + _columns(rows)
+    cycle = f"\nThe seasons repeat every {record.period:.4g} steps." if record.period else ""
+    heading = "Context: how far each term moves the log odds (0 is not at all)"
+    return f"{heading}\n{_columns(rows)}{cycle}"
 
 
 def _learning(record: LearningRecord) -> str:
     lines = [describe_convergence(record)] if record.convergence else []
+    if record.inflation is not None:
+        lines.append(describe_discount(record))
     if record.trace:
         lines.append(
             f"Restoration and estimation took {_count(len(record.trace), 'round')}; the log "

@@ -1,4 +1,4 @@
-"""What differs between sites: a few scores that all variables respond to, and each one's habitat."""
+"""What differs between sites: a few scores that all respond to, and each variable's habitat."""
 
 from dataclasses import dataclass
 

@@ -24,7 +24,7 @@ from pgmpy_ldbn.learn.bayesian.state import (
     History,
     Likelihood,
     column,
-    compute_rows,
+    prepare_rows,
 )
 
 
@@ -83,9 +83,7 @@ def place_cells(likelihood: Likelihood, cells: Cells, graph: Graph, points: Floa
             for t in range(len(starts) if stride else 0):
                 row = uint32(starts[t])
                 slots[t] += stride * states[row, source] * (states[row, target] == phase)
-        for slot in slots:
-            if not likelihood.ready[uint32(slot >> 1)]:
-                compute_rows(likelihood, int(slot))
+        prepare_rows(likelihood, slots)
 
 
 @compiled

@@ -6,6 +6,7 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Floats, Ints, float32
 from pgmpy_ldbn.core.detection import log_likelihoods, log_missed
+from pgmpy_ldbn.core.gate import LOGISTIC
 from pgmpy_ldbn.core.hidden import Hidden
 from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.bayesian import prior, start
@@ -23,8 +24,6 @@ from pgmpy_ldbn.learn.bayesian.state import (
     grid_leaks,
 )
 from pgmpy_ldbn.learn.bayesian.suspects import NO_SUSPECTS
-
-LEAPS = 6
 
 
 class Chain:
@@ -53,7 +52,7 @@ class Chain:
         self.likelihood = Likelihood(
             join=join,
             least_rho=problem.searching * prior.LEAST_RHO[join],
-            rho_prior=prior.RHO,
+            rho_prior=prior.LOGISTIC_RHO if join == LOGISTIC else prior.RHO,
             leaks=grid_leaks(len(survey.starts)),
             patterns=problem.patterns,
             shared=start.first_shared(problem, self.rng),
@@ -81,7 +80,6 @@ class Chain:
                 self.hidden,
                 prior.leak_shapes(self.likelihood.join, self.problem.searching),
                 *self.suspects,
-                LEAPS,
                 self.scratch,
                 self.histogram,
                 self.tally,
@@ -111,9 +109,8 @@ class Chain:
     def tune(self, suspects: tuple[Ints, int]) -> None:
         """Between stages: see `list_suspects`."""
         self.suspects = suspects
-        self.linear.chance[:] += (
-            cell_chances(self.likelihood.table, self.cells) - self.linear.chance
-        ) * 0.6
+        self.linear.chance[:] += cell_chances(self.likelihood.table, self.cells)
+        self.linear.chance[:] /= 2
 
     def _evidence(self) -> Floats:
         misses = self.problem.survey.misses[: None if self.problem.unseen.any() else 0]
@@ -127,7 +124,7 @@ class Chain:
         return Hidden.of(forced[:, None].repeat(unseen.shape[1], 1), evidence, unseen, ~unseen)
 
     def observed_fit(self) -> Floats:
-        """[variable, cell]: its record's log-likelihood, whatever state that hides; NaN if blank."""
+        """[variable, cell]: its record's log-likelihood, whatever it hides; NaN if blank."""
         survey, cells, table = self.problem.survey, self.cells, self.likelihood.table
         ends, point = cells.ends, cells.point.clip(0, GRID_POINTS - 1).astype(np.uint8)
         recorded, detection = survey.states[ends].T, self.detection[:, None]

@@ -10,7 +10,10 @@ _LEAST_VARIANCE = 0.16
 
 
 def r_hat(batches: Floats) -> Floats:
-    """[edge]: split R-hat, from `batches[chain, batch, edge]`. A mean of 0s and 1s has their variance."""
+    """[edge]: split R-hat, from `batches[chain, batch, edge]`.
+
+    An edge is there or not, so the mean of its draws gives their variance too.
+    """
     means = _halves(batches).mean(axis=1)
     within = (means * (1 - means)).mean(axis=0).clip(min=_LEAST_VARIANCE)
     return np.sqrt(1 + means.var(axis=0, ddof=1) / within)

@@ -20,6 +20,7 @@ SHIFTS = np.linspace(0.15, 0.85, 24)  # as shares of a typical series
 FEEDBACK = 3  # steps for which a target can answer its source, so that a copy would be no placebo
 _MOST_ABSORBED = 0.75  # a larger share cannot be measured well enough to divide by the rest
 _PSEUDO = 0.25  # the variance of one more record, for pairs that hardly ever meet
+_BEYOND = 3.0  # standard errors, so that a right model is hardly ever discounted at any level
 _LIKENESS_ROWS = 500  # enough for the copies' correlations
 
 
@@ -136,6 +137,7 @@ def _pooled(ratio: Floats, freedom: Floats) -> Floats:
         total = weight.sum(axis, keepdims=True)
         excess = (weight * ratio / estimate).sum(axis, keepdims=True) / total - 1
         noise = 2 / total  # of a chi-square over its degrees of freedom
-        real = max(np.average(excess**2 - noise, weights=total), 0)
+        chance = np.average(noise, weights=total) * (1 + _BEYOND * np.sqrt(2 / total.size))
+        real = max(np.average(excess**2, weights=total) - chance, 0)
         estimate = estimate * (1 + excess * real / (real + noise * (1 + real))).clip(min=0.1)
     return estimate.clip(min=1)

@@ -15,17 +15,21 @@ _FEWEST_CYCLES = 3
 
 
 def find_period(survey: Survey) -> float:
-    """In steps, or 0. A season is a sharp line in the spectrum, where trends and cycles are broad."""
+    """In steps, or 0. A season is a sharp line in the spectrum; trends and cycles are broad."""
     step = survey.step - survey.step.min()
     span = int(step.max()) + 1
     if not 2 * len(_BAND) <= span <= 4 * len(np.unique(step)):
         return 0.0
     swing = np.where(survey.states == BLANK, 0, float32(survey.states - survey.occupancy))
     series = float32(totals_by(step, swing.T, span))
-    power = abs(np.fft.rfft(series, _FINE * span)) ** 2
+    # Without each step's carry-over, the spectrum around a line is about flat.
+    before, after = series[:, :-1], series[:, 1:]
+    carried = (before * after).sum(axis=1) / (np.square(series).sum(axis=1) + 1e-9)
+    power = abs(np.fft.rfft(after - carried[:, None] * before, _FINE * span)) ** 2
     background = convolve1d(power[:, ::_FINE], _BAND, mode="mirror") + 1e-6 * power.mean() + 1e-9
     nearest = np.round(np.arange(power.shape[1]) / _FINE).astype(int).clip(max=span // 2)
     lines = (power / background[:, nearest])[:, _FEWEST_CYCLES * _FINE :]
+    lines[:, -_FINE // 2 :] /= 2  # a period of 2 has one wave, whose power scatters twice as far
     # Each variable is tested at each frequency, and at as many between them.
     clear = lines.max(axis=0) > variance_ratio.isf(_FALSE_ALARMS / len(series) / span, 2, 24)
     if not clear.any():

@@ -16,15 +16,18 @@ from pgmpy_ldbn.learn.bayesian.chain import Chain
 from pgmpy_ldbn.learn.bayesian.discount import Copies, Discount, Residuals
 from pgmpy_ldbn.learn.bayesian.problem import Problem
 from pgmpy_ldbn.learn.bayesian.stages import Runner
+from pgmpy_ldbn.learn.bayesian.state import POINTS_PER_LOGIT
 from pgmpy_ldbn.learn.bayesian.suspects import list_suspects
 
 STAGES = (24, 24, 48, 96, 192)  # sweeps; later ones run while there is doubt, and work allows
 LOOKS = 24  # at each chain, in a stage
 MAX_WORK = 50_000_000
-# In standard errors: the lead that the gate needs, and the distance from that which ends the run.
-# Where the context is strong, a gate's edges can stand in for its floor and its ceiling, and chains
-# stick. So the logistic response is the safer one where the survey cannot tell.
-NEEDED_LEAD, CLEAR = 1.5, 2.0
+# In standard errors: the lead that overrules the usual response, and the distance from that which
+# ends the run.
+NEEDED_LEAD, CLEAR = 1.0, 2.0
+# The usual response is the gate, but the logistic one where context moves the log odds by more than
+# this. There a gate's edges can stand in for a floor or a ceiling to the context, and chains stick.
+STRONG_CONTEXT = 1.0
 SLIGHT = 0.5  # in log odds: a mean discount that no longer run is spent on
 
 
@@ -39,16 +42,21 @@ class _Fit:
     residuals: Residuals
     total: Floats | float = 0.0  # [variable, cell]: log-likelihood, summed over the looks
     squares: Floats | float = 0.0
+    context: Floats | float = 0.0  # [variable, transition]: its mean, in points
     edges: Floats | float = 0.0  # [target]: its mean number of parents
 
     def after(self, chain: Chain, done: int) -> None:
         fit = chain.observed_fit()
         self.total, self.squares = self.total + fit, self.squares + fit**2
         self.edges += np.count_nonzero(chain.graph.labels, axis=(0, 2)) / LOOKS
+        self.context += chain.points()[0, :, : len(chain.cells.starts)] / LOOKS
         self.residuals.add(chain.residuals())
 
+    def context_spread(self) -> float:
+        return float(np.sqrt(np.var(self.context, axis=1).mean()) / POINTS_PER_LOGIT)
+
     def waic(self) -> Floats:
-        """[variable, cell]: an estimate of the log-likelihood that it would have if it were held out."""
+        """[variable, cell]: about the log-likelihood that it would have if it were held out."""
         mean = np.divide(self.total, LOOKS)
         return mean - (self.squares / LOOKS - mean**2) / 2
 
@@ -56,7 +64,7 @@ class _Fit:
 def run_pilot(problem: Problem, join: int | None, runner: Runner) -> Pilot:
     joins = (AND, LOGISTIC) if join is None else (join,)
     chains = [Chain(problem, each, np.random.SeedSequence(each)) for each in joins]
-    copies, lead, best = Copies(problem.survey), None, 0
+    copies, leads, lead, best, clear = Copies(problem.survey), [], None, 0, True
     for number, sweeps in enumerate(STAGES):
         fits = runner.run(
             chains, [_Fit(Residuals(copies)) for _ in chains], sweeps, sweeps // LOOKS
@@ -68,10 +76,11 @@ def run_pilot(problem: Problem, join: int | None, runner: Runner) -> Pilot:
         if not number:
             continue
         if join is None:
-            lead = _lead(fits[1], fits[0])
-            best = int(lead > -NEEDED_LEAD)
+            leads.append(_lead(fits[1], fits[0]))
+            lead, strong = float(np.mean(leads[-2:])), fits[0].context_spread() > STRONG_CONTEXT
+            margin = lead + (NEEDED_LEAD if strong else -NEEDED_LEAD)
+            best, clear = int(margin > 0), abs(margin) > CLEAR
         discount = fits[best].residuals.discount()
-        clear = lead is None or abs(lead + NEEDED_LEAD) > CLEAR
         slight = -discount.log_odds().mean() < SLIGHT
         if (clear and slight) or 4 * sweeps * problem.size > MAX_WORK:
             break

@@ -45,7 +45,11 @@ NO_ORDER_ODDS = 3.0  # of the first against each other one, so one in three befo
 
 # The gate.
 
-RHO = (1.0, 1.0)  # Beta: in proportion to rho, since an edge is something that acts
+RHO = (2.0, 1.0)  # Beta: in proportion to rho, since an edge is something that acts
+LOGISTIC_RHO = (
+    1.0,
+    1.0,
+)  # flat, since there the four move together and any slope counts four times
 # An edge that hardly acts is no edge. Under either response, these change an even chance by 0.07.
 LEAST_RHO = {AND: 0.15, LOGISTIC: 0.25}
 WEAK_SHARE = (0.3, 3.0)  # Beta: most networks are taken to have one strength

@@ -105,7 +105,7 @@ class Problem:
         return bool((rules.allowed.any(axis=3) & ~rules.required)[room].any())
 
     def discounted(self, log_odds: Floats) -> Problem:
-        """With `log_odds[phase, target, source]` added to the prior of each edge that is in doubt."""
+        """With `log_odds[phase, target, source]` added to each edge's prior."""
         allowed = self.graph_rules.allowed.copy()
         allowed[:, :, PLUS:] *= np.exp(log_odds.clip(min=_LOWEST_LOG_ODDS))[:, :, None]
         return replace(self, graph_rules=self.graph_rules._replace(allowed=allowed))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Bools, Floats, Ints, float32
+from pgmpy_ldbn._arrays import Bools, Floats, Ints, float32, int64, uint32
 from pgmpy_ldbn._compile import compilable
 from pgmpy_ldbn.core.gate import all_fail, gate
 
@@ -192,6 +192,13 @@ def compute_rows(likelihood: Likelihood, slot: int) -> None:
         chance = gate(likelihood.join, likelihood.leaks[point], no_help, no_harm, multiplier)
         table[absent, point], table[absent + 1, point] = safe_log(1 - chance), safe_log(chance)
     likelihood.ready[slot >> 1] = True
+
+
+@compilable
+def prepare_rows(likelihood: Likelihood, slots: Ints) -> None:
+    for slot in slots:
+        if not likelihood.ready[uint32(slot >> 1)]:
+            compute_rows(likelihood, int64(slot))
 
 
 @compilable

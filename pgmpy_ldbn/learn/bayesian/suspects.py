@@ -8,6 +8,7 @@ from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.learn.bayesian.state import NONE, PLUS
 
 _LISTED = 1000
+_TRADES = 20  # in a sweep, per unit of variance; at most one per variable, or a fifth of the work
 _STUCK = 0.01  # the variance that a sure edge is credited with, since it may merely be stuck
 NO_SUSPECTS = np.zeros((0, 6), np.int64), 0
 
@@ -28,7 +29,4 @@ def list_suspects(probability: Floats, variance: Floats) -> tuple[Ints, int]:
     total = doubt[phase, target, source, label].cumsum()
     listed = np.searchsorted(total, (np.arange(_LISTED) + 0.5) / _LISTED * total[-1])
     suspects = np.column_stack([phase, target, source, label + PLUS, reverse, both])[listed]
-    return suspects, min(math.ceil(TR * total[-1]), int(TM * probability.shape[1]))
-
-
-TR, TM = 20, 1
+    return suspects, min(math.ceil(_TRADES * total[-1]), probability.shape[1])

@@ -3,14 +3,14 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from pgmpy_ldbn.core.posterior import AGREEING_SHARE, MAX_DISAGREEMENT, MAX_ERROR
+from pgmpy_ldbn.core.posterior import LEAST_SIZE
 from pgmpy_ldbn.evaluate.comparison import Network
 from pgmpy_ldbn.report.plots import style
 from pgmpy_ldbn.report.plots.edges import record_of
 
 
 def plot_convergence(model: Network, *, ax: Axes | None = None) -> Axes:
-    """Draw the sampler's errors against their targets, or the published method's climb."""
+    """Draw the least effective sample size of any edge, or the published method's climb."""
     record = record_of(model)
     if record is None or not (record.convergence or record.trace):
         raise ValueError(
@@ -23,24 +23,22 @@ def plot_convergence(model: Network, *, ax: Axes | None = None) -> Axes:
         ax.ticklabel_format(axis="y", useOffset=False)
         style.name_axes(ax, "Round of restoration and estimation", "Log probability")
         return ax
-    sweeps, lines = [stage.sweeps for stage in record.convergence], []
-    for field, words, target, colour, marker in (
-        ("disagreement", "largest gap between chains", MAX_DISAGREEMENT, style.VERMILION, "s"),
-        ("error", "Monte Carlo error", MAX_ERROR, style.BLUE, "o"),
-    ):
-        values = [getattr(stage, field) for stage in record.convergence]
-        lines += ax.plot(sweeps, values, marker=marker, color=colour, label=words, clip_on=False)
-        limit = ax.axhline(target, color=colour, linestyle=":", lw=1)
-        ax.text(
-            1.01,
-            target,
-            f"target for {AGREEING_SHARE:.0%}\nof edges" if field == "disagreement" else "target",
-            transform=limit.get_transform(),
-            color=colour,
-            va="center",
-            fontsize=style.FONT_SIZE,
-        )
-    ax.set(xlim=(0, 1.1 * sweeps[-1]), ylim=(0, 1.1 * max(ax.get_ylim()[1], MAX_DISAGREEMENT)))
-    style.name_axes(ax, "Sweeps per chain", "Error in an edge's probability")
-    style.key_above(ax, lines)
+    sweeps = [stage.sweeps for stage in record.convergence]
+    # A model from before effective sizes were kept has only the typical edge's error.
+    sizes = [
+        stage.effective_size or 0.25 / max(stage.error, 0.01) ** 2 for stage in record.convergence
+    ]
+    ax.plot(sweeps, sizes, "o-", color=style.BLUE, clip_on=False)
+    limit = ax.axhline(LEAST_SIZE, color=style.VERMILION, linestyle=":", lw=1)
+    ax.text(
+        1.01,
+        LEAST_SIZE,
+        "target",
+        transform=limit.get_transform(),
+        color=style.VERMILION,
+        va="center",
+        fontsize=style.FONT_SIZE,
+    )
+    ax.set(xlim=(0, 1.1 * sweeps[-1]), ylim=(0, 1.1 * max(*sizes, LEAST_SIZE)))
+    style.name_axes(ax, "Sweeps per chain", "Effective draws, worst edge")
     return ax

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Floats, Ints, float32, int64, uint32
+from pgmpy_ldbn._arrays import Floats, float32, uint32
 from pgmpy_ldbn._compile import compilable
 from pgmpy_ldbn.core.gate import LOGISTIC
 from pgmpy_ldbn.learn.bayesian.moves.linear import (
@@ -31,8 +31,7 @@ from pgmpy_ldbn.learn.bayesian.state import (
     PLUS_STRIDE,
     POINTS_PER_LOGIT,
     STRONG,
-    Likelihood,
-    compute_rows,
+    prepare_rows,
 )
 
 ROUNDS = 4  # of conjugate gradients
@@ -86,7 +85,7 @@ def after_change(linear: Linear, target: int) -> float:
         shift_points(step, length, turned)
         shift_points(change, length, moved)
         shift_points(left, length, force)
-    _prepare_rows(linear.likelihood, linear.cells.slot[target])
+    prepare_rows(linear.likelihood, linear.cells.slot[target])
     return _log_density(linear, target, 1.0)
 
 
@@ -96,14 +95,7 @@ def settle(linear: Linear, target: int, accepted: bool) -> None:
     if accepted:
         take_step(linear, target)
     else:
-        _prepare_rows(linear.likelihood, linear.cells.slot[target])
-
-
-@compilable
-def _prepare_rows(likelihood: Likelihood, slots: Ints) -> None:
-    for slot in slots:
-        if not likelihood.ready[uint32(slot >> 1)]:
-            compute_rows(likelihood, int64(slot))
+        prepare_rows(linear.likelihood, linear.cells.slot[target])
 
 
 @compilable

@@ -19,12 +19,13 @@ from pgmpy_ldbn.learn.bayesian.moves.linear import (
 from pgmpy_ldbn.learn.bayesian.moves.points import dot, set_slopes, shift_points, total_fit
 from pgmpy_ldbn.learn.bayesian.state import accepts
 
+LEAPS = 5  # with the usual step, about a quarter of a turn
 ACCEPTED = 0.7  # the share that the step is adapted to, ever more slowly
 LONGEST_STEP = 0.8  # in standard deviations; beyond it the leaps only come round again
 
 
 @compiled
-def move_own(rng: np.random.Generator, linear: Linear, leaps: int) -> None:
+def move_own(rng: np.random.Generator, linear: Linear) -> None:
     table, cells = linear.likelihood.table, linear.cells
     momentum, force, slope = linear.vectors[0], linear.vectors[1], linear.by_cell[0]
     for v in range(len(linear.step)):
@@ -41,7 +42,7 @@ def move_own(rng: np.random.Generator, linear: Linear, leaps: int) -> None:
         odds = dot(momentum, momentum) / 2 - log_prior(linear, v, 0.0)
         odds -= total_fit(table, slots, points, 0.0, change)
         time = linear.stride[v, 0] * (0.5 + 0.5 * rng.random())
-        for leap in range(leaps + 1):
+        for leap in range(LEAPS + 1):
             if leap:
                 advance(linear, v, momentum, time, step)
                 spread(linear, step, change)
@@ -49,7 +50,7 @@ def move_own(rng: np.random.Generator, linear: Linear, leaps: int) -> None:
             gather(linear, slope, force)
             add_prior_force(linear, v, step, force, bool(0))
             whiten(linear, v, force)
-            shift_points(momentum, time if 0 < leap < leaps else time / 2, force)
+            shift_points(momentum, time if 0 < leap < LEAPS else time / 2, force)
         odds += total_fit(table, slots, points, 1.0, change) + log_prior(linear, v, 1.0)
         accepted = accepts(rng, odds - dot(momentum, momentum) / 2)
         if accepted:

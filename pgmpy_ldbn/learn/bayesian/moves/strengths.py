@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import int64
 from pgmpy_ldbn._compile import compilable, compiled
 from pgmpy_ldbn.learn.bayesian.prior import WEAK_SHARE, log_rhos
 from pgmpy_ldbn.learn.bayesian.state import (
     CEILING,
     NONE,
     PATTERN_STRIDE,
+    PLUS_STRIDE,
     STRIDES,
     STRONG,
     WEAK,
@@ -21,6 +21,7 @@ from pgmpy_ldbn.learn.bayesian.state import (
     acts_enough,
     column,
     compute_rows,
+    prepare_rows,
 )
 
 
@@ -62,37 +63,46 @@ def move_strengths(
 def swap_strengths(
     rng: np.random.Generator, likelihood: Likelihood, cells: Cells, graph: Graph
 ) -> None:
-    """If all edges are weak, try them as strong ones that act just as much; or the reverse."""
-    labels, units, shared = graph.labels.reshape(-1), graph.units.reshape(-1), likelihood.shared
-    edges = weak = 0
-    for edge in range(len(labels)):
-        edges += labels[edge] != NONE
-        weak += (labels[edge] != NONE) & (units[edge] == WEAK)
-    if 0 < weak < edges or not edges:
-        return
-    old, new = (WEAK, STRONG) if weak else (STRONG, WEAK)
-    (a, b), before, power = WEAK_SHARE, shared.copy(), old / new
-    odds = math.lgamma(a) + math.lgamma(b + edges) - math.lgamma(a + edges) - math.lgamma(b)
-    odds = (odds if weak else -odds) - log_rhos(likelihood)
+    """Choose some of the four rhos. If all their edges are weak, try them as strong ones that act
+    just as much; or the reverse. The share of weak edges is summed out, and then redrawn.
+    """
+    shared, before, everything = likelihood.shared, likelihood.shared.copy(), rng.random() < 0.5
+    chosen, counts = np.empty((2, CEILING), np.bool_), np.zeros((2, STRONG + 1))
     for phase, k in np.ndindex(2, CEILING):
-        rho = shared[phase, k]
-        shared[phase, k] = min(1 - (1 - rho) ** power, 1 - 1e-12)
-        odds += math.log(power * rho / shared[phase, k])  # the Jacobian, in log odds
-        if not acts_enough(likelihood, shared[phase, k], STRONG):
-            odds = -np.inf
-    if not accepts(rng, odds + log_rhos(likelihood)):
+        chosen[phase, k] = everything or rng.random() < 0.6
+    for phase, target, source in np.ndindex(graph.labels.shape):
+        label, units = graph.labels[phase, target, source], graph.units[phase, target, source]
+        if label != NONE:
+            counts[int(chosen[phase, label - 1]), units] += 1
+    if (counts[1, WEAK] > 0) == (counts[1, STRONG] > 0):
+        return
+    old, new = (WEAK, STRONG) if counts[1, WEAK] else (STRONG, WEAK)
+    weak, strong = WEAK_SHARE[0] + counts[0, WEAK], WEAK_SHARE[1] + counts[0, STRONG]
+    odds = -log_rhos(likelihood) - math.lgamma(weak + counts[1, WEAK])
+    odds -= math.lgamma(strong + counts[1, STRONG])
+    weak, strong = weak + counts[1, STRONG], strong + counts[1, WEAK]
+    for phase, k in np.ndindex(2, CEILING):
+        if chosen[phase, k]:
+            rho = shared[phase, k] = min(1 - (1 - before[phase, k]) ** (old / new), 1 - 1e-12)
+            odds += math.log(old / new * before[phase, k] / rho)  # the Jacobian, in log odds
+            odds = odds if acts_enough(likelihood, rho, STRONG) else -np.inf
+    if not accepts(rng, odds + log_rhos(likelihood) + math.lgamma(weak) + math.lgamma(strong)):
         for phase, k in np.ndindex(2, CEILING):
             shared[phase, k] = before[phase, k]
         return
-    units[:], likelihood.ready[:] = new, False
+    for phase, target, source in np.ndindex(graph.labels.shape):
+        label = graph.labels[phase, target, source]
+        if label != NONE and chosen[phase, label - 1]:
+            graph.units[phase, target, source] = new
+    likelihood.ready[:] = False
     for slots in cells.slot:
         for t in range(len(cells.starts)):
-            parents = slots[t] % PATTERN_STRIDE & ~1
+            phase = int(slots[t] >= len(likelihood.table) // 2)
+            plus, minus = divmod(slots[t] % PATTERN_STRIDE & ~1, PLUS_STRIDE)
+            parents = plus * PLUS_STRIDE * chosen[phase, 0] + minus * chosen[phase, 1]
             slots[t] += parents // old * new - parents
-        for slot in slots:
-            if not likelihood.ready[slot >> 1]:
-                compute_rows(likelihood, int64(slot))
-    _draw_share(rng, graph, a + edges - weak, b + weak)
+        prepare_rows(likelihood, slots)
+    _draw_share(rng, graph, weak, strong)
 
 
 @compilable

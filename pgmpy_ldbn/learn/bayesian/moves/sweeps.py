@@ -1,4 +1,4 @@
-"""The sampler's loop: each sweep updates every part of the state once."""
+"""The sampler's loop: a sweep updates the graph and its gate, then the context."""
 
 import numpy as np
 
@@ -27,6 +27,8 @@ from pgmpy_ldbn.learn.bayesian.state import (
     History,
 )
 
+_NOW_AND_THEN = 1 / 3  # the share of sweeps for moves that cost more than they matter to the edges
+
 
 @compiled
 def run_sweeps(
@@ -39,7 +41,6 @@ def run_sweeps(
     leak_shapes: Floats,
     suspects: Ints,
     trades: int,
-    leaps: int,
     scratch: Scratch,
     histogram: Ints,
     tally: Floats,
@@ -51,22 +52,26 @@ def run_sweeps(
         if len(rules.dyad_kind) == DYAD_CODES:  # no prior has sorted the pairs into classes
             move_trophic_levels(rng, graph, rules.levels)
         move_edges(rng, likelihood, cells, graph, rules, scratch, tally)
-        if graph.share[WEAK] and rng.random() < 0.5:
-            move_strengths(rng, likelihood, cells, graph)
+        if graph.share[WEAK]:
+            if rng.random() < _NOW_AND_THEN:
+                move_strengths(rng, likelihood, cells, graph)
             swap_strengths(rng, likelihood, cells, graph)
-        prepare(linear, rules)
-        move_own(rng, linear, leaps)
-        trade_edges(rng, linear, rules, suspects, trades)
-        if rng.random() < 0.5:
-            trade_rhos(rng, linear, rules)
         move_shared(rng, likelihood, cells, graph, histogram)
+
+        prepare(linear, rules)
+        move_own(rng, linear)
+        trade_edges(rng, linear, rules, suspects, trades)
+        if rng.random() < _NOW_AND_THEN:
+            trade_rhos(rng, linear, rules)
+
         move_history(rng, likelihood.table, cells, history)
         move_factors(rng, linear)
         for effects in factors.effects:
             if len(effects.effect):
                 move_effects(rng, likelihood.table, cells, effects)
-        move_surveys(rng, likelihood.table, cells, factors.surveys)
         if factors.site_factors:
             share_out_habitat(rng, factors)
+        if rng.random() < _NOW_AND_THEN:
+            move_surveys(rng, likelihood.table, cells, factors.surveys)
         if len(hidden.runs) and rng.random() < rules.hidden_pace:
             move_hidden(rng, likelihood, cells, graph, history, factors, hidden, rules)
