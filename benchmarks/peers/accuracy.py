@@ -1,18 +1,20 @@
 """True edges found, and false edges reported, on simulated surveys."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.papers.page import Section
 from benchmarks.peers import plots
-from benchmarks.peers.cache import peer_graph
+from benchmarks.peers.cache import recall
+from benchmarks.peers.cells import PENDING
 from benchmarks.peers.plan import OURS, Plan, learn, progress
 from benchmarks.peers.rivals import PEERS
-from benchmarks.peers.scenarios import NETWORKS, NO_NETWORK, Scenario, as_table
+from benchmarks.peers.scenarios import NETWORKS, NO_NETWORK, Scenario, Trial, as_table
 from benchmarks.peers.scoring import Answer
-from pgmpy_ldbn._arrays import Ints
+from pgmpy_ldbn._arrays import Floats, Ints
 
 MEASURES = {"average precision": Answer.average_precision, "F1": Answer.f1}
 
@@ -20,7 +22,7 @@ MEASURES = {"average precision": Answer.average_precision, "F1": Answer.f1}
 def recovery(plan: Plan) -> Section:
     answers = list(_answers(NETWORKS, plan))
     means = {
-        name: _means([(*key, measure(answer, signs)) for key, answer, signs in answers])
+        name: _means([(*key, answer and measure(answer, signs)) for key, answer, signs in answers])
         for name, measure in MEASURES.items()
     }
     tables = [_with_best(table, table.max(axis=1), name, 2) for name, table in means.items()]
@@ -28,31 +30,44 @@ def recovery(plan: Plan) -> Section:
 
 
 def null(plan: Plan) -> Section:
-    counts = _means([(*key, answer.chosen.sum()) for key, answer, _ in _answers(NO_NETWORK, plan)])
+    answers = _answers(NO_NETWORK, plan)
+    counts = _means([(*key, answer and answer.chosen.sum()) for key, answer, _ in answers])
     return Section([_with_best(counts, counts.min(axis=1), "false edges", 1)])
+
+
+def our_answer(plan: Plan, scenario: str, task: str, trial: Trial) -> Answer | None:
+    def measure() -> Floats:
+        return np.array(Answer.of_model(learn(as_table(trial.states))))
+
+    return Answer.of_array(recall(plan, OURS, scenario, task, trial.states, measure))
 
 
 def _answers(
     scenarios: Mapping[str, Scenario], plan: Plan
-) -> Iterator[tuple[tuple[str, str], Answer, Ints]]:
-    """(scenario, learner), its answer and the truth, for every seed."""
+) -> Iterator[tuple[tuple[str, str], Answer | None, Ints]]:
+    """(scenario, learner), its answer if it was run, and the truth, for every seed."""
     for name, scenario in scenarios.items():
         progress(name)
         for seed in range(plan.seeds):
             trial = scenario(np.random.default_rng(seed))
-            yield (name, OURS), Answer.of_model(learn(as_table(trial.states))), trial.signs
+            yield (name, OURS), our_answer(plan, name, str(seed), trial), trial.signs
             states = trial.filled()
-            for peer in PEERS:
-                graph = peer_graph(peer, name, seed, states)
-                yield (name, peer), Answer.of_graph(states, graph), trial.signs
+            for peer, (_, method) in PEERS.items():
+                graph = recall(plan, peer, name, str(seed), states, partial(method, states))
+                answer = None if graph is None else Answer.of_graph(states, graph)
+                yield (name, peer), answer, trial.signs
 
 
-def _means(results: list[tuple[str, str, float]]) -> pd.DataFrame:
-    table = pd.DataFrame(results, columns=["scenario", "learner", "value"])
-    return table.pivot_table("value", "scenario", "learner", sort=False)
+def _means(results: list[tuple[str, str, float | None]]) -> pd.DataFrame:
+    """NaN unless every seed was run."""
+    table = pd.DataFrame(results, columns=["scenario", "learner", "value"]).astype({"value": float})
+    values = table.groupby(["scenario", "learner"]).value
+    means = values.mean().where(values.count() == values.size()).unstack()
+    return means.loc[table.scenario.unique(), table.learner.unique()]
 
 
 def _with_best(table: pd.DataFrame, best: pd.Series, heading: str, digits: int) -> pd.DataFrame:
     """The best of each row is bold, with any that print the same."""
     text, best = (values.map(f"{{:.{digits}f}}".format) for values in (table, best))
-    return text.mask(text.eq(best, axis=0), "**" + text + "**").reset_index(names=heading)
+    text = text.mask(text.eq(best, axis=0), "**" + text + "**")
+    return text.mask(table.isna(), PENDING).reset_index(names=heading)

@@ -1,85 +1,129 @@
-"""Forecasts of the last steps of real surveys, from a fit to the earlier ones."""
+"""Forecasts of the last steps of real surveys, from a fit to the earlier ones.
+
+A forecast is an array [horizon, site, start, species] of chances of presence.
+"""
+
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 from scipy.special import xlogy
+from sklearn.ensemble import HistGradientBoostingClassifier
 
-from benchmarks.papers.page import Section, rows
-from benchmarks.peers.plan import OURS, Plan, learn, progress
-from benchmarks.peers.rivals import lasso
-from pgmpy_ldbn._arrays import Floats
+from benchmarks.papers.page import Section
+from benchmarks.peers.cache import recall
+from benchmarks.peers.cells import mean_cell
+from benchmarks.peers.plan import OURS, TREES, Plan, learn, progress
+from benchmarks.peers.surveys import real_surveys, surveyed_table
+from pgmpy_ldbn._arrays import Floats, Ints
 
-LAST_TRAINING_STEP = {"tatoosh": 14, "france_fish": 6, "portal": 360}
-INVERSE_PENALTIES = (0.03, 0.1, 0.3, 1, 3)
-MOST_STEPS = 12  # of the forecast from one start
+
+class Split(NamedTuple):
+    fitted: int  # steps
+    horizons: tuple[int, ...]
+    stride: int = 1  # steps between the starts of forecasts
+
+    def starts(self, states: Floats) -> Ints:
+        return np.arange(self.fitted - 1, states.shape[1] - 1, self.stride)
+
+
+SPLITS = {
+    "tatoosh": Split(14, (1, 3)),
+    "france_fish": Split(6, (1, 2)),
+    "portal": Split(360, (1, 6, 12), stride=9),
+    "channel_islands": Split(24, (1, 3, 5)),
+}
+MEMORIES = (0.6, 0.9, 0.98)  # the weight that a record keeps with each step of age
 FLOOR = 1e-4  # on every forecast, so that one surprise does not decide the mean
 
 
-def forecast(plan: Plan) -> Section | None:
-    if plan.data is None:
-        progress("skipped: pass --data FOLDER")
-        return None
-    results, ahead = {}, {}
-    for name, last in LAST_TRAINING_STEP.items():
+def forecast(plan: Plan) -> Section:
+    results = []
+    for name, states in real_surveys(plan).items():
         progress(name)
-        survey = pd.read_csv(plan.data / name / "tidy.csv", index_col=["site", "time"])
-        survey = survey.loc[survey.index.unique("site")[: plan.most_sites]]
-        results[name], ahead[name] = _losses(survey, last)
-    return Section([rows("log loss", results), rows("log loss, from one start", ahead)])
+        split = SPLITS[name]
+        task = f"forecast {split.fitted} {split.horizons} {split.stride}"
+        forecasts = {
+            learner: recall(plan, learner, name, task, states, partial(method, states, split))
+            for learner, method in {OURS: by_model, TREES: by_trees}.items()
+        } | {"no edges": by_own_rates(states, split)}
+        for k, horizon in enumerate(split.horizons):
+            seen = outcomes(states, horizon)[:, split.starts(states)]
+            row = {"log loss": name, "steps ahead": horizon, "records": np.isfinite(seen).sum()}
+            for learner, chances in forecasts.items():
+                loss = None if chances is None else log_loss(seen, chances[k])
+                row[learner] = mean_cell([loss], 4)
+            results.append(row)
+    return Section([pd.DataFrame(results)])
 
 
-def complete_transitions(survey: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Rows without a blank whose next step has none either, and those next steps."""
-    before = survey.dropna()
-    after = before.rename(lambda step: step - 1, level="time")
-    return before.align(after, join="inner", axis=0)
+def outcomes(states: Floats, horizon: int) -> Floats:
+    """At each step, the record `horizon` steps later. It is blank unless both were observed."""
+    return np.where(np.isnan(states), np.nan, _moved(states, -horizon))
 
 
-def log_loss(outcomes: pd.DataFrame, chances: Floats) -> float:
-    y, p = outcomes.to_numpy(float), chances.clip(FLOOR, 1 - FLOOR)
+def log_loss(seen: Floats, chances: Floats) -> float:
+    known = ~np.isnan(seen)
+    y, p = seen[known], chances[known].clip(FLOOR, 1 - FLOOR)
     return float(-(xlogy(y, p) + xlogy(1 - y, 1 - p)).mean())
 
 
-def _losses(survey: pd.DataFrame, last: int) -> tuple[dict[str, object], dict[str, object]]:
-    early = survey[survey.index.get_level_values("time") <= last]
-    x, y = (side.to_numpy(float) for side in complete_transitions(early))
-    before, after = complete_transitions(survey[survey.index.get_level_values("time") >= last])
-    model = learn(early)
-    ours = model.predict_proba(survey).loc[before.index, survey.columns].to_numpy()
+def by_model(states: Floats, split: Split) -> Floats:
+    model, starts = learn(surveyed_table(states[:, : split.fitted])), split.starts(states)
+    sites, _, size = states.shape
+    chances = np.full((max(split.horizons) + 1, sites, len(starts), size), np.nan)
+    for k, start in enumerate(starts):
+        if current := np.flatnonzero(np.isfinite(states[:, start]).any(axis=1)).tolist():
+            past = surveyed_table(states[:, : start + 1])
+            table = model.forecast(past, max(split.horizons), sites=current)
+            step, site, species = table[["step", "site", "variable"]].to_numpy(int).T
+            chances[step, site, k, species] = table["probability"]
+    return chances[list(split.horizons)]
 
-    appears, stays = (((y * was).sum(axis=0) + 0.5) / (was.sum(axis=0) + 1) for was in (1 - x, x))
-    alone = np.where(before, stays, appears)
 
-    def lasso_loss(inverse_penalty: float) -> float:
-        chances = alone.copy()  # stands where a species never varied
-        for i in np.flatnonzero(y.std(axis=0)):
-            fit = lasso(inverse_penalty).fit(x, y[:, i])
-            chances[:, i] = fit.predict_proba(before.to_numpy(float))[:, 1]
-        return log_loss(after, chances)
+def by_trees(states: Floats, split: Split) -> Floats:
+    """One classifier for each horizon, which all species share."""
+    inputs, chances = history(states), []
+    asked = inputs[:, split.starts(states)]
+    for horizon in split.horizons:
+        answers = outcomes(states[:, : split.fitted], horizon)
+        known = ~np.isnan(answers)
+        trees = HistGradientBoostingClassifier(
+            learning_rate=0.05, max_iter=500, max_depth=4, early_stopping=True, random_state=0
+        ).fit(inputs[:, : split.fitted][known], answers[known])
+        chances.append(trees.predict_proba(asked.reshape(-1, asked.shape[-1]))[:, 1])
+    return np.reshape(chances, (-1, *asked.shape[:-1]))
 
-    losses = {
-        OURS: log_loss(after, ours),
-        "lasso": min(map(lasso_loss, INVERSE_PENALTIES)),
-        "no edges": log_loss(after, alone),
-    }
-    sizes = {"species": survey.shape[1], "held-out transitions": len(before)}
-    one_step = sizes | {name: f"{loss:.4f}" for name, loss in losses.items()}
 
-    steps = min(MOST_STEPS, survey.index.get_level_values("time").max() - last)
-    start = early.xs(last, level="time").dropna()
-    table = model.forecast(early, steps, sites=start.index).query("step > 0")
-    table = table.assign(time=last + table["step"])
-    ahead = table.pivot_table("probability", ["site", "time"], "variable")[survey.columns]
-    seen = survey.reindex(ahead.index).dropna()
-    # A two-state chain nears its long-run occupancy geometrically.
-    site, time = (seen.index.get_level_values(level) for level in ("site", "time"))
-    usual, kept = (
-        appears / (1 + appears - stays),
-        (stays - appears) ** (time.to_numpy()[:, None] - last),
+def by_own_rates(states: Floats, split: Split) -> Floats:
+    before = states[:, : split.fitted]
+    after = outcomes(before, 1)
+    appears, stays = (
+        ((was & (after == 1)).sum(axis=(0, 1)) + 0.5) / (was.sum(axis=(0, 1)) + 1)
+        for was in ((before == state) & ~np.isnan(after) for state in (0, 1))
     )
-    chain = usual + (start.loc[site].to_numpy() - usual) * kept
-    return one_step, {
-        "steps": steps,
-        OURS: f"{log_loss(seen, ahead.loc[seen.index].to_numpy()):.4f}",
-        "no edges": f"{log_loss(seen, chain):.4f}",
-    }
+    # A two-state chain nears its long-run occupancy geometrically.
+    usual, now = appears / (1 + appears - stays), states[:, split.starts(states)]
+    return np.array([usual + (now - usual) * (stays - appears) ** h for h in split.horizons])
+
+
+def history(states: Floats) -> Floats:
+    """[site, step, species, input]: what the trees see, all of it from that step or before."""
+    seen, present = np.isfinite(states).astype(float), np.nan_to_num(states)
+    inputs = [states, _moved(states, 1), np.arange(states.shape[2])]
+    # The species at this site, the species at all sites, and all species at this site.
+    for axes, memories in (((), MEMORIES), (0, (0, *MEMORIES)), (2, (0,))):
+        counts = np.array([part.sum(axis=axes, keepdims=True) for part in (present, seen)])
+        for memory in memories:
+            hits, tries = lfilter([1], [1, -memory], counts, axis=2)
+            inputs.append(hits / np.where(tries > 0, tries, np.nan))
+    return np.stack(np.broadcast_arrays(*inputs), axis=-1)
+
+
+def _moved(states: Floats, steps: int) -> Floats:
+    """Later by so many steps, with blanks where nothing moves in."""
+    source = np.arange(states.shape[1]) - steps
+    inside = (source >= 0) & (source < states.shape[1])
+    return np.where(inside[:, None], states.take(source, axis=1, mode="clip"), np.nan)

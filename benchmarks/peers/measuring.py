@@ -1,11 +1,14 @@
 """Clocks, fresh processes, and the machine that they run on."""
 
+import atexit
 import platform
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from importlib.metadata import version
 from multiprocessing import get_context
+from multiprocessing.pool import Pool
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +28,25 @@ def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
+
+
+def within(seconds: float, function: Callable[[], Any]) -> Any:
+    """The result, or None if it takes longer. Only a process can be stopped."""
+    run = _worker().apply_async(function)
+    run.wait(seconds)
+    if run.ready():
+        return run.get()
+    _worker().terminate()
+    _worker.cache_clear()
+    return None
+
+
+@cache
+def _worker() -> Pool:
+    """Kept between calls, to save importing everything again."""
+    pool = get_context("spawn").Pool(1)
+    atexit.register(pool.terminate)
+    return pool
 
 
 def peak_megabytes() -> float:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pgmpy_ldbn import LabeledDBN, LabeledDBNEstimator
 
-OURS = "pgmpy-ldbn"
+OURS, TREES = "pgmpy-ldbn", "boosted trees"
 
 
 class Plan(NamedTuple):
@@ -19,13 +19,23 @@ class Plan(NamedTuple):
     feature_sizes: tuple[tuple[int, int], ...] = ((12, 5), (60, 30))  # variables, sites
     most_sites: int | None = None  # of each real survey
     data: Path | None = None
+    repeats: int = 2  # in `placebo`, `planted`, `sensitivity` and `convergence`
+    survey_limit: int = 60  # seconds, for one run of a peer on a real survey
+    cache: Path = Path(__file__).parents[2] / ".benchmark_cache"
+    learners: tuple[str, ...] = ()  # the ones to run, or all if empty
+    surveys: tuple[str, ...] = ()  # the same, real or simulated
+
+    def covers(self, learner: str, survey: str | None = None) -> bool:
+        """Whether to run it. What is not run is read from the cache."""
+        wanted = survey is None or not self.surveys or survey in self.surveys
+        return wanted and (not self.learners or learner in self.learners)
 
 
-QUICK = Plan(1, (20, 30), 5, (15, 30), (200, 400), ((12, 5),), most_sites=3)
+QUICK = Plan(1, (20, 30), 5, (15, 30), (200, 400), ((12, 5),), most_sites=3, repeats=1)
 
 
-def learn(table: pd.DataFrame, method: str = "bayesian") -> LabeledDBN:
-    return LabeledDBNEstimator(table).estimate(method, show_progress=False)
+def learn(table: pd.DataFrame, method: str = "bayesian", seed: int = 0) -> LabeledDBN:
+    return LabeledDBNEstimator(table).estimate(method, seed=seed, show_progress=False)
 
 
 def progress(message: str) -> None:

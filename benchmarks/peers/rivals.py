@@ -91,7 +91,12 @@ def pcmci(states: Ints) -> Bools:
     links = {j: {(i, -1): "-?>" for i in variables} | {(j, -1): "-->"} for j in variables}
     # PCMCI discards two steps of each site. It never reads this extra one, and so loses nothing.
     padded = np.pad(states, ((0, 0), (1, 0), (0, 0)))
-    method = PCMCI(DataFrame(padded, analysis_mode="multiple"), Gsquared(n_symbs=2))
+    if states.shape[1] == 2:  # the same tests, without a loop over thousands of series in each
+        ends = np.arange(len(states)) * 3 + 2
+        data = DataFrame(np.concatenate(padded), reference_points=ends)
+    else:
+        data = DataFrame(padded, analysis_mode="multiple")
+    method = PCMCI(data, Gsquared(n_symbs=2))
     result = method.run_pcmci(link_assumptions=links, tau_min=1, pc_alpha=0.01, max_conds_px=0)
     return result["p_matrix"][..., 1] <= 0.01
 

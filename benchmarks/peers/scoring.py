@@ -32,11 +32,27 @@ class Answer(NamedTuple):
         rank = _by_label(signs * (abs(z) + graph * abs(z).max()))
         return cls(rank, _by_label(signs * graph) > 0)
 
-    def average_precision(self, signs: Ints) -> float:
-        return float(average_precision_score(_by_label(signs), self.rank))
+    @classmethod
+    def of_array(cls, saved: Floats | None) -> Self | None:
+        """The inverse of `np.array(answer)`. None stays None."""
+        return None if saved is None else cls(saved[0], saved[1] > 0)
 
-    def f1(self, signs: Ints) -> float:
-        return float(f1_score(_by_label(signs), self.chosen))
+    @staticmethod
+    def among(pairs: Bools) -> Bools:
+        """The candidates that join these [source, target]."""
+        return _candidates(np.array([pairs, pairs]))
+
+    @staticmethod
+    def true(signs: Ints) -> Bools:
+        return _by_label(signs) > 0
+
+    def average_precision(self, signs: Ints, pairs: Bools | None = None) -> float:
+        judged = slice(None) if pairs is None else self.among(pairs)
+        return float(average_precision_score(self.true(signs)[judged], self.rank[judged]))
+
+    def f1(self, signs: Ints, pairs: Bools | None = None) -> float:
+        judged = slice(None) if pairs is None else self.among(pairs)
+        return float(f1_score(self.true(signs)[judged], self.chosen[judged]))
 
 
 def _candidates(values: Floats) -> Floats:

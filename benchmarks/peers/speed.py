@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.papers.page import Section, rows
-from benchmarks.peers import plots
+from benchmarks.peers import cache, plots
 from benchmarks.peers.measuring import timed
 from benchmarks.peers.plan import OURS, Plan, learn, progress
 from benchmarks.peers.rivals import PEERS
@@ -16,9 +16,12 @@ from benchmarks.peers.scoring import Answer
 FASTEST = ("pyAgrum", "PCMCI")
 
 
-def speed(plan: Plan) -> Section:
+def speed(plan: Plan) -> Section | None:
     trials = {size: food_web(np.random.default_rng(0), size) for size in plan.speed_sizes}
-    runs = {OURS: _time_ours(trials)} | {p: _time_peer(p, trials, plan.time_limit) for p in FASTEST}
+    runs = {name: _timings(plan, name, trials) for name in (OURS, *FASTEST)}
+    if missing := [name for name, run in runs.items() if run is None]:
+        progress(f"skipped: the cache has no timings of {', '.join(missing)}")
+        return None
     seconds, precision = (
         pd.DataFrame({name: {n: run[n][k] for n in run} for name, run in runs.items()}, dtype=float)
         for k in range(2)
@@ -34,6 +37,18 @@ def speed(plan: Plan) -> Section:
             for name, took in row.items()
         } | {"fastest peer / ours": lead}
     return Section([rows("variables", results)], plots.race(seconds, plan.time_limit))
+
+
+def _timings(
+    plan: Plan, name: str, trials: dict[int, Trial]
+) -> dict[int, tuple[float, float]] | None:
+    """Measured afresh if the plan covers the learner, and else the last ones measured."""
+    states = np.concatenate([trial.states for trial in trials.values()], axis=None)
+    path = cache.place(plan, name, f"speed {plan.time_limit}", states)
+    if plan.covers(name):
+        run = _time_ours(trials) if name == OURS else _time_peer(name, trials, plan.time_limit)
+        cache.save(path, list(run.items()))
+    return None if (saved := cache.load(path)) is None else dict(saved)
 
 
 def _time_ours(trials: dict[int, Trial]) -> dict[int, tuple[float, float]]:
