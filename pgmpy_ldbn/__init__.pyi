@@ -31,6 +31,7 @@ from .learn.priors import BlockPrior as BlockPrior
 from .learn.priors import TrophicPrior as TrophicPrior
 from .model.cpd import LabeledCPD as LabeledCPD
 from .model.network import LabeledDBN as LabeledDBN
+from .report.draws import to_arviz as to_arviz
 from .report.export import to_dot as to_dot
 from .report.export import to_graphml as to_graphml
 from .report.export import to_networkx as to_networkx

@@ -72,6 +72,7 @@ class LabeledDBNDiscovery(BaseEstimator):
     solver: str = "auto"
     time_limit: float | None = None
     max_sweeps: int | None = None
+    chains: int | None = None
     seed: int | None = 0
     n_jobs: int = -1
     show_progress: bool = True

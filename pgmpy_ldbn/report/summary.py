@@ -148,8 +148,9 @@ def describe_convergence(record: LearningRecord) -> str:
     longer = 1000 * math.ceil(4 * last.sweeps / 1000)
     left_out = f"Left out, because the chains disagree: {_count(record.disputed, 'edge')}.\n"
     return (
-        f"{text}\nIt aims for an error of at most {MAX_ERROR}, and on every plausible edge an R-hat "
-        f"of at most {MAX_R_HAT} and {LEAST_SIZE} effective draws.\n{left_out * bool(record.disputed)}"
+        f"{text}\nIt aims for an error of at most {MAX_ERROR}, and on every plausible edge for an "
+        f"R-hat of at most {MAX_R_HAT} and {LEAST_SIZE} effective draws.\n"
+        f"{left_out * bool(record.disputed)}"
         f"Take the probabilities as rough, or run longer: max_sweeps={longer} in Python, "
         f"--max-sweeps {longer} in ldbn."
     )

@@ -91,7 +91,7 @@ def cell_chances(table: Floats, cells: Cells) -> Floats:
     """[variable, cell]: of presence."""
     chances = np.empty(cells.slot.shape, np.float32)
     for v in range(len(chances)):
-        for t in range(chances.shape[1]):
+        for t in range(len(cells.ends)):
             chances[v, t] = math.exp(fit_at(table, cells.slot[v, t] | 1, cells.point[v, t]))
     return chances
 

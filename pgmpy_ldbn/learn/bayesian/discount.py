@@ -85,7 +85,8 @@ class Residuals:
         shifts, count = self.copies.shifts or [0], len(self.scores)
         mean, squares = np.divide(self.total, count), np.divide(self.squares, count)
         variables = mean.shape[1]
-        observed, expected, wobble, weight = np.zeros((4, 3, variables, variables), np.float32)
+        sums: Floats = np.zeros((4, 3, variables, variables), np.float32)
+        observed, expected, wobble, weight = sums
         sample, every = [], -(-mean.shape[2] // _LIKENESS_ROWS)
         for k, shift in enumerate(shifts):
             sources = self.copies.sources(shift)

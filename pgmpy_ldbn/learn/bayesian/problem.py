@@ -141,7 +141,7 @@ def _graph_rules(
         allowed=float32(allowed.transpose(0, 1, 3, 2).copy()),
         cap=rules.cap,
         fixed_leak=fixed_leak,
-        tradable=unbound.all(axis=0),
+        tradable=unbound[0] & unbound[1],
         first_limit=np.cumsum([0, *map(len, nodes)]),
         limit_weights=weights,
         limits=np.array([constraint[1:] for constraint in constraints], float).reshape(-1, 2),

@@ -64,7 +64,7 @@ def first_graph(problem: Problem, rates: Floats, rng: np.random.Generator) -> Gr
         dyad=codes,
         frequency=dyads.counts(codes, phasing[0]) * dyads.share,
         phasing=phasing,
-        level=rng.integers(rules.levels, size=variables),
+        level=rng.integers(0, rules.levels, (variables,)),
         order_odds=np.ones(2),
         leak=np.where(rules.fixed_leak < 0, nearest_point(rates), rules.fixed_leak),
         fraction=np.zeros((2, variables)),
@@ -75,7 +75,7 @@ def first_graph(problem: Problem, rates: Floats, rng: np.random.Generator) -> Gr
 def first_factors(problem: Problem, states: Ints, rng: np.random.Generator) -> Factors:
     """A random share of each variable's differences between sites, and between times."""
     design, survey = problem.design, problem.survey
-    kinds, outcomes, (rows, variables) = design.kinds, states[design.ends].T, states.shape
+    kinds, outcomes, (rows, variables) = design.kinds, states[design.ends].T == 1, states.shape
     sites, times, count = len(survey.sites), len(design.steps), kinds["effort"].stop
     scores, loadings = np.zeros((count, max(rows, sites))), np.zeros((count, variables))
     group, groups = np.tile(np.arange(rows), (count, 1)), np.zeros(count, np.int64)

@@ -10,7 +10,7 @@ from pgmpy_ldbn.learn.bayesian.state import NONE, PLUS
 _LISTED = 1000
 _TRADES = 20  # in a sweep, per unit of variance; at most one per variable, or a fifth of the work
 _STUCK = 0.01  # the variance that a sure edge is credited with, since it may merely be stuck
-NO_SUSPECTS = np.zeros((0, 6), np.int64), 0
+NO_SUSPECTS: tuple[Ints, int] = np.zeros((0, 6), np.int64), 0
 
 
 def list_suspects(probability: Floats, variance: Floats) -> tuple[Ints, int]:

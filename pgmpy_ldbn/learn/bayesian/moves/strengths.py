@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from pgmpy_ldbn._compile import compilable, compiled
+from pgmpy_ldbn.core.gate import all_fail
 from pgmpy_ldbn.learn.bayesian.prior import WEAK_SHARE, log_rhos
 from pgmpy_ldbn.learn.bayesian.state import (
     CEILING,
@@ -83,7 +84,9 @@ def swap_strengths(
     weak, strong = weak + counts[1, STRONG], strong + counts[1, WEAK]
     for phase, k in np.ndindex(2, CEILING):
         if chosen[phase, k]:
-            rho = shared[phase, k] = min(1 - (1 - before[phase, k]) ** (old / new), 1 - 1e-12)
+            rho = shared[phase, k] = min(
+                float(1 - all_fail(before[phase, k], old / new)), 1 - 1e-12
+            )
             odds += math.log(old / new * before[phase, k] / rho)  # the Jacobian, in log odds
             odds = odds if acts_enough(likelihood, rho, STRONG) else -np.inf
     if not accepts(rng, odds + log_rhos(likelihood) + math.lgamma(weak) + math.lgamma(strong)):

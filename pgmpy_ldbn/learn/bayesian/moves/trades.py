@@ -6,6 +6,7 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints, int64
 from pgmpy_ldbn._compile import compilable, compiled
+from pgmpy_ldbn.core.gate import all_fail
 from pgmpy_ldbn.learn.bayesian.moves.absorbing import after_change, before_change, settle
 from pgmpy_ldbn.learn.bayesian.moves.changes import draw_units, log_edge_odds, relabel
 from pgmpy_ldbn.learn.bayesian.moves.linear import Linear
@@ -120,7 +121,7 @@ def trade_rhos(rng: np.random.Generator, linear: Linear, rules: GraphRules) -> N
     power, odds = math.exp(rng.standard_normal() * 0.5 / math.sqrt(edges)), 0.0
     for phase, k in np.ndindex(2, CEILING):
         if likelihood.free[phase, k]:
-            rho = changed[phase, k] = 1 - (1 - before[phase, k]) ** power
+            rho = changed[phase, k] = float(1 - all_fail(before[phase, k], power))
             if not (rho < 1 and acts_enough(likelihood, rho, weakest[phase, k])):
                 return
             odds += math.log(power * before[phase, k] / rho)  # the Jacobian, in log odds
