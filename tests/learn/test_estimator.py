@@ -92,7 +92,7 @@ def test_of_two_identical_sources_one_is_kept(solver):
     )
 
 
-@pytest.mark.parametrize(("limit", "last"), [(60, 60), (299, 140), (3000, 2540)])
+@pytest.mark.parametrize(("limit", "last"), [(60, 60), (299, 270), (3000, 2180)])
 def test_a_run_that_never_settles_ends_within_max_sweeps(monkeypatch, limit, last):
     monkeypatch.setattr("pgmpy_ldbn.learn.bayesian.run.MAX_ERROR", -1)
     stage = learn(survey_of(chain_web(), 1, 10), max_sweeps=limit).learning_.convergence[-1]
@@ -129,6 +129,8 @@ def test_uninformative_surveys_give_a_model_without_edges(data):
         ({"a": [0, 1]}, {"method": "magic"}, "method must be"),
         ({"a": [0, 1]}, {"solver": "magic"}, "solver must be"),
         ({"a": [0, 1]}, {"max_indegree": -1}, "max_indegree must be"),
+        ({"a": [0, 1]}, {"chains": 1}, "at least 2"),
+        ({"a": [0, 1]}, {"chains": 2, "method": "published"}, "default method"),
         ({"a": [0, 1]}, {"max_sweeps": 59}, "at least 60"),
         ({"a": [0, 1]}, {"max_sweeps": 100, "method": "published"}, "default method"),
     ],

@@ -19,7 +19,7 @@ from pgmpy_ldbn import (
     write_report,
 )
 from pgmpy_ldbn.cli import wording
-from pgmpy_ldbn.core.posterior import MAX_DISAGREEMENT, MAX_ERROR, Convergence
+from pgmpy_ldbn.core.posterior import LEAST_SIZE, MAX_R_HAT, Convergence
 
 SKILL = {"log_loss": 0.412, "no_edges_log_loss": 0.5, "skill": 0.176, "held_out": "3 sites"}
 
@@ -91,7 +91,7 @@ def test_doubts_are_counted_and_told(learned):
     for told in text, model.summary():
         assert "did not converge" in told
         assert told.count("Take the probabilities as rough, or run longer: max_sweeps=1000") == 1
-        assert f"at most {MAX_ERROR}, and chains within {MAX_DISAGREEMENT} on 98%" in told
+        assert f"R-hat of at most {MAX_R_HAT} and {LEAST_SIZE} effective draws" in told
     assert "do not improve" in text
     assert text.index("did not settle") < text.index("Click a heading")
 

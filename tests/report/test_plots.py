@@ -209,8 +209,8 @@ def test_a_ranking_is_a_curve_and_a_graph_is_a_point(ax):
 
 
 def test_convergence_of_both_methods(learned, published):
-    gaps = [stage.disagreement for stage in learned.learning_.convergence]
-    assert list(plot_convergence(learned).lines[0].get_ydata()) == gaps
+    sizes = [stage.effective_size for stage in learned.learning_.convergence]
+    assert list(plot_convergence(learned).lines[0].get_ydata()) == sizes
     assert tuple(plot_convergence(published).lines[0].get_ydata()) == published.learning_.trace
 
 

@@ -45,7 +45,7 @@ class Copies:
         """In rows. All sites shift alike. A shift that leaves few transitions says little."""
         length = np.median(np.bincount(self.survey.site)[self.survey.site])
         shifts = np.unique(np.round(SHIFTS * length).clip(min=1)).astype(int).tolist()
-        return [shift for shift in shifts if (self._rows(shift) >= 0).mean() > 0.1]
+        return [shift for shift in shifts if (self.rows(shift) >= 0).mean() > 0.1]
 
     @cached_property
     def _centred(self) -> Floats:
@@ -53,7 +53,7 @@ class Copies:
         centred = np.where(states == BLANK, 0, float32(states) - float32(self.survey.occupancy))
         return np.pad(centred, ((0, 1), (0, 0)))
 
-    def _rows(self, shift: int) -> Ints:
+    def rows(self, shift: int) -> Ints:
         """[transition]: the row to copy, round the site's series; or -1."""
         starts, sizes = self.survey.starts, np.bincount(self.survey.site)
         site = self.survey.site[starts]
@@ -63,7 +63,7 @@ class Copies:
 
     def sources(self, shift: int) -> Floats:
         """[transition, source]. With no shift, they are the sources themselves."""
-        return self._centred.take(self._rows(shift) if shift else self.survey.starts, axis=0)
+        return self._centred.take(self.rows(shift) if shift else self.survey.starts, axis=0)
 
 
 @dataclass(eq=False)

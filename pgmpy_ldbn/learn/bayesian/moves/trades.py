@@ -122,7 +122,7 @@ def trade_rhos(rng: np.random.Generator, linear: Linear, rules: GraphRules) -> N
     for phase, k in np.ndindex(2, CEILING):
         if likelihood.free[phase, k]:
             rho = changed[phase, k] = float(1 - all_fail(before[phase, k], power))
-            if not (rho < 1 and acts_enough(likelihood, rho, weakest[phase, k])):
+            if not (rho < 1 and acts_enough(likelihood, rho, int(weakest[phase, k]))):
                 return
             odds += math.log(power * before[phase, k] / rho)  # the Jacobian, in log odds
     targets: Ints = np.flatnonzero(has_parent)
