@@ -51,7 +51,7 @@ class Chain:
         slots = 2 * len(problem.patterns) * PATTERN_STRIDE
         self.likelihood = Likelihood(
             join=join,
-            least_rho=problem.searching * prior.LEAST_RHO[join],
+            least_rho=prior.LEAST_RHO[join] if problem.searching else prior.SMALLEST_MULTIPLIER,
             rho_prior=prior.LOGISTIC_RHO if join == LOGISTIC else prior.RHO,
             leaks=grid_leaks(len(survey.starts)),
             patterns=problem.patterns,

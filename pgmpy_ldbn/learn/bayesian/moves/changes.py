@@ -1,4 +1,4 @@
-"""Change one edge or one leak, and with it every array that depends on it."""
+"""Changing one edge or one leak, with every array that depends on it, and weighing that."""
 
 import math
 
@@ -16,6 +16,8 @@ from pgmpy_ldbn.learn.bayesian.state import (
     Cells,
     Graph,
     GraphRules,
+    Likelihood,
+    column,
 )
 
 
@@ -79,3 +81,13 @@ def has_helper(labels: Ints) -> int:
 def draw_units(rng: np.random.Generator, graph: Graph) -> int:
     """A new edge's strength, from its prior."""
     return WEAK if rng.random() < graph.share[WEAK] else STRONG
+
+
+@compilable
+def phase_fit(likelihood: Likelihood, cells: Cells, phase: int, target: int, rise: int) -> float:
+    """The target's log-likelihood in one phase, were its leak so many points higher."""
+    slots, points, table, total = cells.slot[target], cells.point[target], likelihood.table, 0.0
+    for t in range(len(cells.starts)):
+        fit = table[uint32(slots[t]), uint32(column(points[t] + float32(rise)))]
+        total += fit * ((slots[t] >= len(table) // 2) == phase)
+    return total

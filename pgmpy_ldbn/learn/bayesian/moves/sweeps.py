@@ -4,7 +4,9 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn._compile import compiled
+from pgmpy_ldbn.core.gate import LOGISTIC
 from pgmpy_ldbn.core.hidden import Hidden
+from pgmpy_ldbn.learn.bayesian.moves.crowds import move_crowd
 from pgmpy_ldbn.learn.bayesian.moves.edges import move_edges
 from pgmpy_ldbn.learn.bayesian.moves.effects import move_effects
 from pgmpy_ldbn.learn.bayesian.moves.factors import move_factors, share_out_habitat
@@ -52,6 +54,8 @@ def run_sweeps(
         if len(rules.dyad_kind) == DYAD_CODES:  # no prior has sorted the pairs into classes
             move_trophic_levels(rng, graph, rules.levels)
         move_edges(rng, likelihood, cells, graph, rules, scratch, tally)
+        for _ in range(0 if likelihood.join == LOGISTIC else 1 + len(cells.slot) // 8):
+            move_crowd(rng, likelihood, cells, graph, rules)
         if graph.share[WEAK]:
             if rng.random() < _NOW_AND_THEN:
                 move_strengths(rng, likelihood, cells, graph)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pgmpy_ldbn._arrays import Ints, float32, int64
+from pgmpy_ldbn._arrays import Ints, int64
 from pgmpy_ldbn._compile import compilable, compiled
-from pgmpy_ldbn.learn.bayesian.moves.changes import relabel, set_leak
+from pgmpy_ldbn.learn.bayesian.moves.changes import phase_fit, relabel, set_leak
 from pgmpy_ldbn.learn.bayesian.state import (
     GRID_POINTS,
     NONE,
@@ -14,8 +14,7 @@ from pgmpy_ldbn.learn.bayesian.state import (
     Graph,
     GraphRules,
     Likelihood,
-    column,
-    compute_rows,
+    prepare_rows,
 )
 
 CROWD = 6  # `+` parents
@@ -58,11 +57,13 @@ def _try_without(
 ) -> None:
     survival, units = len(likelihood.table) // 2, graph.units[phase, target]
     leak, replacement = int64(graph.leak[phase, target]), int64(-1)
-    best = _fit(likelihood, cells, phase, target, int64(0)) - max(TOLERANCE, len(helpers))
+    prepare_rows(likelihood, cells.slot[target])
+    best = phase_fit(likelihood, cells, phase, target, int64(0)) - max(TOLERANCE, len(helpers))
     for j in helpers:
         relabel(cells, graph, rules, survival, phase, target, j, int64(NONE), int64(units[j]))
+    prepare_rows(likelihood, cells.slot[target])
     for point in range(leak, GRID_POINTS):
-        fit = _fit(likelihood, cells, phase, target, point - leak)
+        fit = phase_fit(likelihood, cells, phase, target, point - leak)
         if fit >= best:
             best, replacement = fit, point
     if replacement >= 0:
@@ -70,15 +71,3 @@ def _try_without(
         return
     for j in helpers:
         relabel(cells, graph, rules, survival, phase, target, j, int64(PLUS), int64(units[j]))
-
-
-@compilable
-def _fit(likelihood: Likelihood, cells: Cells, phase: int, target: int, rise: int) -> float:
-    """The target's log-likelihood in one phase, were its leak so many points higher."""
-    slots, points, total = cells.slot[target], cells.point[target], 0.0
-    for t in range(len(cells.starts)):
-        if (slots[t] >= len(likelihood.table) // 2) == phase:
-            if not likelihood.ready[slots[t] >> 1]:
-                compute_rows(likelihood, int64(slots[t]))
-            total += likelihood.table[slots[t], column(points[t] + float32(rise))]
-    return total
