@@ -43,14 +43,14 @@ def features(labels, units):
     return np.hstack([labels == 1, labels == 2, there & (units == 1), pairs])
 
 
-def exact_features(chain):
+def exact_features(chain, options=EDGE_STATES):
     evidence = {}
     for target in range(2):
         own = OwnDraws(chain, target)
-        for states in product(EDGE_STATES, repeat=2):
+        for states in product(options, repeat=2):
             labels, units = np.transpose(states)[..., None] * np.eye(2, dtype=int)[1 - target]
             evidence[target, states] = logsumexp(own.log_weights(labels, units))
-    graphs, weights = list(product(EDGE_STATES, repeat=4)), []
+    graphs, weights = list(product(options, repeat=4)), []
     for states in graphs:
         odds = dyad_count(chain, chain.graph.phasing[0], tuple(label for label, _ in states))
         for place, (label, units) in zip(PLACES, states, strict=True):
@@ -77,6 +77,22 @@ def test_traded_edges_match_the_posterior_with_the_context_integrated_out(join):
         draws.append((chain.graph.labels[where], chain.graph.units[where]))
     exact = exact_features(chain)
     assert ((exact[:8] > 0.1) & (exact[:8] < 0.9)).sum() >= 4  # or the test would be an easy one
+    assert features(*np.swapaxes(draws, 0, 1)).mean(axis=0) == pytest.approx(exact, abs=0.02)
+
+
+def test_required_edges_are_reweighed_by_their_posterior():
+    """Elsewhere edges take their strengths mostly by going and coming back."""
+    chain, draws = tiny_chain(), []
+    chain.likelihood.shared[:, :2] = RHOS
+    set_edges(chain, dict.fromkeys(PLACES, (1, 3)))
+    rules, where = chain.problem.graph_rules, tuple(np.transpose(PLACES))
+    rules.allowed[:, :, 0] = 0
+    suspects = np.array([(*place, 1, 1, both) for place in PLACES for both in range(2)])
+    for _ in range(6000):
+        move_context(chain)
+        trade_edges(chain.rng, chain.linear, rules, suspects, 60)
+        draws.append((chain.graph.labels[where], chain.graph.units[where]))
+    exact = exact_features(chain, [(1, 1), (1, 3)])
     assert features(*np.swapaxes(draws, 0, 1)).mean(axis=0) == pytest.approx(exact, abs=0.02)
 
 
