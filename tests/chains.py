@@ -182,7 +182,7 @@ def smooth_fit(chain, target, points, labels=None, units=None, shared=None):
 class OwnDraws:
     """All that one variable has of its own, from its prior, as if it had no `+` parent."""
 
-    def __init__(self, chain, target, count=40_000):
+    def __init__(self, chain, target, count):
         rng, factors, rest = np.random.default_rng(target), chain.factors, deepcopy(chain)
         self.chain, self.target = chain, target
         weights = np.exp(NARROW_LEAK_PRIOR[0])
