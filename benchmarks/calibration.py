@@ -126,7 +126,7 @@ class World:
             steps = rng.standard_t(prior.FREEDOM, (VARIABLES, *shape)) * size[:, None, None]
             effects.append(_autoregression(steps, kept[:, None]))
         size, kept = (
-            abs(rng.normal(0, prior.LOADING_MEAN_SD)),
+            rng.lognormal(prior.LOG_SCALE, prior.LOG_SCALE_SD),
             rng.uniform(0, prior.MOST_PERSISTENCE),
         )
         shocks = rng.normal(0, np.sqrt(1 - kept**2), (SITES, TIMES))
@@ -242,7 +242,7 @@ class World:
 
     def _draw_rhos(self) -> Floats:
         """[draw, phase, label - 1], before the edges rule out those that hardly act."""
-        rng, rho = self.rng, self.rng.beta(*prior.RHO, (_CANDIDATES, 4))
+        rng, rho = self.rng, self.rng.beta(*prior.RHO[self.join], (_CANDIDATES, 4))
         if self.join != LOGISTIC:
             return rho.reshape(-1, 2, 2)
         # Their likeness makes the effects' logarithms differ as a multivariate t on 3 degrees.
@@ -287,7 +287,7 @@ class World:
 
 def log_size_density(size: Floats) -> Floats:
     """The Beta prior of a rho, as a density of log(-log(1 - rho)), less a constant."""
-    (a, b), effect = prior.RHO, np.exp(size)
+    (a, b), effect = prior.RHO[LOGISTIC], np.exp(size)
     return (-np.expm1(-effect)) ** (a - 1) * np.exp(-b * effect) * effect
 
 

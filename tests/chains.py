@@ -98,7 +98,7 @@ def without_data(chain):
 
 
 def move_context(chain):
-    move_own(chain.rng, chain.linear, 6)
+    move_own(chain.rng, chain.linear)
 
 
 def states_of(chain):

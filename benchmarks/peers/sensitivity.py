@@ -13,7 +13,7 @@ from pgmpy_ldbn.learn.bayesian import prior
 
 SCENARIOS = ("food web, 1 site", "no reciprocity", "logistic")
 # Floats, as in the prior: whole numbers would have every kernel compiled again.
-ALTERNATIVES = {"RHO": ((1.0, 1.0), (2.0, 1.0), (5.0, 2.0)), "LEVELS": (3, 4, 8)}
+ALTERNATIVES = {"RHO": ((1.0, 1.0), (5.0, 2.0)), "LEVELS": (4, 8)}
 
 
 def sensitivity(plan: Plan) -> Section:

@@ -129,6 +129,7 @@ class Posterior:
         number[learned[learned >= 0]] = np.flatnonzero(learned >= 0)
         begins = np.full(len(table.sites) + len(past.sites), table.step.max() + 1)
         np.minimum.at(begins, table.site[table.surveyed], table.step[table.surveyed])
+        past = past.bridged(LONGEST_GAP)
         nowhere = np.full(len(past), _RECALLED)
         past = replace(past, site=number[past.site], origin=nowhere, time=table.time[0 * nowhere])
         earlier = past.take(past.step < np.minimum(begins[past.site], self.today + 1))
@@ -138,8 +139,8 @@ class Posterior:
         recalled = (whole.origin == _RECALLED)[~twice]
         origin = np.where(np.roll(twice, 1), np.roll(whole.origin, 1), whole.origin)
         whole = replace(whole, origin=origin).take(~twice)
-        # The row just before the table is a clue to its blanks.
-        before = (whole.site < len(table.sites)) & (whole.step == begins[whole.site] - 1)
+        # A site's earlier rows are clues to its blanks, and to its observer.
+        before = np.isin(whole.site, table.site[table.surveyed])
         chosen = np.flatnonzero((whole.origin != _RECALLED) | before)
         return Rows(whole, chosen, learned, self.today, recalled[chosen])
 

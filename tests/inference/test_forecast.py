@@ -261,10 +261,11 @@ def test_tracking_is_the_normal_posterior():
         rng.random((5, 4)),
         rng.normal(size=(5, 4)),
     )
-    sd, clues = np.array([[1.0], [2.0]]), Clues(precision, precision * shift)
+    sd, clues = np.array([[1.0], [2.0]]), Clues(precision, precision * shift, *np.zeros((2, 5, 4)))
     still = 0 * sd, sd, np.eye(2)[..., None], 0 * sd, np.arange(4) == 0, np.zeros(4, int)
     mean, drawn = (
-        track(*still, loadings[..., None], clues, np.full((2, 1), luck))[:, 0, 3] for luck in (0, 1)
+        track(*still, loadings[..., None], clues, np.full((2, 1, 1), luck))[:, 0, 3]
+        for luck in (0, 1)
     )
     covariance = np.linalg.inv(
         np.diag([1, 0.25]) + loadings * precision[:, :3].sum(axis=1) @ loadings.T

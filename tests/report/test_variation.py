@@ -59,7 +59,15 @@ def test_the_log_odds_are_those_that_the_model_forecasts_with(learned):
 
 def test_only_the_sources_that_a_model_has_are_listed(learned, survey):
     shares = explained_variation(learned)
-    assert list(shares) == ["own past", "site", "year", "covariates", "edges", "unexplained"]
+    assert list(shares) == [
+        "own past",
+        "site",
+        "year",
+        "survey",
+        "covariates",
+        "edges",
+        "unexplained",
+    ]
     assert shares.edges["crab"] < 0.01 < 0.1 < shares.edges["urchin"]
     assert shares.equals(explained_variation(learned))
     one_site = survey[survey.site == survey.site.iloc[0]].drop(columns="protected")

@@ -6,7 +6,6 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Floats, Ints, float32
 from pgmpy_ldbn.core.detection import log_likelihoods, log_missed
-from pgmpy_ldbn.core.gate import LOGISTIC
 from pgmpy_ldbn.core.hidden import Hidden
 from pgmpy_ldbn.data.survey import BLANK
 from pgmpy_ldbn.learn.bayesian import prior, start
@@ -52,7 +51,7 @@ class Chain:
         self.likelihood = Likelihood(
             join=join,
             least_rho=prior.LEAST_RHO[join] if problem.searching else prior.SMALLEST_MULTIPLIER,
-            rho_prior=prior.LOGISTIC_RHO if join == LOGISTIC else prior.RHO,
+            rho_prior=prior.RHO[join],
             leaks=grid_leaks(len(survey.starts)),
             patterns=problem.patterns,
             shared=start.first_shared(problem, self.rng),

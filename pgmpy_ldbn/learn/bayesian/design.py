@@ -42,11 +42,13 @@ class Design:
         period = find_period(survey) if survey.period is None else survey.period
         is_first = ends == begins
         binary = survey.conditions[begins] - survey.conditions[survey.starts].mean(axis=0)
+        # Nobody measured the step before a first survey. The site's mean stands in.
+        usual = pd.DataFrame(survey.measurements).groupby(survey.site).transform("mean").to_numpy()
         effort = [survey.effort[begins] * ~is_first, survey.effort[ends]]
         measured = {
             "first": is_first[None] * 1.0,
             "binary": (binary * (survey.conditions[begins] != BLANK)).T,
-            "measures": survey.measurements[begins].T,
+            "measures": np.vstack([survey.measurements[survey.starts], usual[firsts]]).T,
             "seasons": harmonics(steps[time], period),
             "effort": np.array(effort)[: 2 * survey.effort.any()],
         }

@@ -15,12 +15,15 @@ import numpy as np
 
 from pgmpy_ldbn._arrays import Floats, Ints, float32
 from pgmpy_ldbn.data.survey import BLANK, Survey
+from pgmpy_ldbn.learn.bayesian.prior import FEWEST_EMPTY, LINKED_PAIRS, ONE_PHASE, PHASINGS
 
 SHIFTS = np.linspace(0.15, 0.85, 24)  # as shares of a typical series
 FEEDBACK = 3  # steps for which a target can answer its source, so that a copy would be no placebo
 _MOST_ABSORBED = 0.75  # a larger share cannot be measured well enough to divide by the rest
 _PSEUDO = 0.25  # the variance of one more record, for pairs that hardly ever meet
 _BEYOND = 3.0  # standard errors, so that a right model is hardly ever discounted at any level
+# The prior count of one edge in both phases, times the share of strengths that a survey leaves.
+_LONE_EDGE = LINKED_PAIRS * PHASINGS[:, 2].mean() * ONE_PHASE.max() / 4
 _LIKENESS_ROWS = 500  # enough for the copies' correlations
 
 
@@ -106,8 +109,10 @@ class Residuals:
 
         real = self.copies.sources(0) ** 2
         variance = inflation[2] * (squares.sum(axis=0) @ real) / free[2] / (real.sum(0) ** 2 + 1e-9)
-        pairs = variance[~np.eye(variables, dtype=bool)] if variables > 1 else np.inf
-        visible = min(float(np.sqrt(2 * _luck(variables) * np.median(pairs))), 1)
+        pairs = variance[~np.eye(variables, dtype=bool)] if variables > 1 else 1
+        # A lone edge must make up for its prior odds, and for what its free strength gains.
+        needed = np.log((variables**2 / 2 + FEWEST_EMPTY) / _LONE_EDGE)
+        visible = min(float(np.sqrt(2 * needed * np.median(pairs))), 1)
         return Discount(np.maximum(inflation[:2], inflation[2]), visible)
 
 

@@ -28,6 +28,7 @@ NEEDED_LEAD, CLEAR = 1.0, 2.0
 # The usual response is the gate, but the logistic one where context moves the log odds by more than
 # this. There a gate's edges can stand in for a floor or a ceiling to the context, and chains stick.
 STRONG_CONTEXT = 1.0
+_NOISE = 5.0  # in log-likelihood: about how far two short chains of one response differ
 SLIGHT = 0.5  # in log odds: a mean discount that no longer run is spent on
 
 
@@ -98,4 +99,4 @@ def _lead(one: _Fit, other: _Fit) -> float:
     """
     difference = (one.waic() - other.waic())[one.edges + other.edges > 0.5]
     difference = difference[~np.isnan(difference)]
-    return float(difference.sum() / (np.sqrt(difference @ difference) + 1))
+    return float(difference.sum() / np.sqrt(difference @ difference + _NOISE**2))

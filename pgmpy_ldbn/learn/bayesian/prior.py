@@ -45,11 +45,9 @@ NO_ORDER_ODDS = 3.0  # of the first against each other one, so one in three befo
 
 # The gate.
 
-RHO = (2.0, 1.0)  # Beta: in proportion to rho, since an edge is something that acts
-LOGISTIC_RHO = (
-    1.0,
-    1.0,
-)  # flat, since there the four move together and any slope counts four times
+# Beta. In proportion to rho, since an edge is something that acts. The four logistic ones move
+# together, so that a slope would count four times.
+RHO = {AND: (2.0, 1.0), LOGISTIC: (1.0, 1.0)}
 # An edge that hardly acts is no edge. Under either response, these change an even chance by 0.07.
 LEAST_RHO = {AND: 0.15, LOGISTIC: 0.25}
 WEAK_SHARE = (0.3, 3.0)  # Beta: most networks are taken to have one strength
@@ -85,7 +83,7 @@ SLOPE_SD = 1.0  # of a history slope: 0 with even odds, else half-normal. At 1, 
 FREEDOM = 3.0  # the heaviest tails that leave a variance, which is three times the squared scale
 PERSISTENCES = 0.5 ** (1 / 2.0 ** np.arange(7))  # learned: half-lives from 1 to 64 steps
 # The steps' scales are log-normal, within a factor of e of a learned median. That median is too
-# small to show beforehand, within a factor of 50 either way.
+# small to show beforehand, within a factor of 50 either way. So is the size of a survey's score.
 LOG_SCALE, LOG_SCALE_SD = math.log(POINTS_PER_LOGIT / 20), 2.0
 
 
@@ -189,3 +187,8 @@ def log_effects(effect: Floats, kept: float, scale: float) -> float:
 @compilable
 def log_scale_odds(scale: float, stretch: float, log_median: float) -> float:
     return -stretch * (math.log(scale) - log_median + stretch / 2)
+
+
+@compilable
+def log_size_odds(size: float, stretch: float) -> float:
+    return -stretch * (math.log(size) - LOG_SCALE + stretch / 2) / LOG_SCALE_SD**2

@@ -24,6 +24,7 @@ from webs import chain_web, survey_of
 from pgmpy_ldbn import EdgeConstraint, Knowledge
 from pgmpy_ldbn.core.gate import AND, LOGISTIC
 from pgmpy_ldbn.learn.bayesian import prior
+from pgmpy_ldbn.learn.bayesian.moves.crowds import move_crowd
 from pgmpy_ldbn.learn.bayesian.moves.edges import move_edges
 from pgmpy_ldbn.learn.bayesian.moves.leaks import move_leak_prior
 from pgmpy_ldbn.learn.bayesian.moves.phasing import move_phasing
@@ -98,7 +99,8 @@ def obeys_known(phase, target, parents):
     ],
     ids=["gate", "logistic", "cap", "knowledge"],
 )
-def test_edge_probabilities_match_the_enumerated_posterior(options, obeys):
+@pytest.mark.parametrize("crowds", [False, True])
+def test_edge_probabilities_match_the_enumerated_posterior(options, obeys, crowds):
     chain = start_chain(survey_of(chain_web(), 2, 15, seed=3).drop(columns="crab"), **options)
     graph, rules = chain.graph, chain.problem.discounted(DISCOUNT).graph_rules
     graph.leak_prior[:], graph.order_odds[:], graph.phasing[0] = LEAK_PRIOR, (0.6, 1.8), 0
@@ -112,6 +114,9 @@ def test_edge_probabilities_match_the_enumerated_posterior(options, obeys):
         graph.share[:] = SHARE
         move_edges(*arguments, rules, chain.scratch, chain.tally)
         move_strengths(*arguments)
+        graph.share[:] = SHARE
+        for _ in range(3 * crowds):
+            move_crowd(*arguments, rules)
     exact = exact_edge_probabilities(chain, obeys)
     assert ((exact > 0.1) & (exact < 0.9)).sum() >= 3  # or the test would be an easy one
     tolerance = 0.03 if "knowledge" in options else 0.015  # constraints slow the mixing

@@ -1,5 +1,7 @@
 """Moves on what all variables share: rhos, ceilings, strengths and history slopes."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from chains import (
@@ -30,7 +32,7 @@ def test_shared_parameters_match_their_integral(k):
     graph, states, least = chain.graph, states_of(chain), prior.LEAST_RHO[AND]
     chain.likelihood.free[:] = False
     chain.likelihood.free[1, k] = True
-    a, b = prior.RHO if k < 2 else np.add(prior.MULTIPLIER, (prior.HEADROOM + 2 * 4, 0))
+    a, b = prior.RHO[AND] if k < 2 else np.add(prior.MULTIPLIER, (prior.HEADROOM + 2 * 4, 0))
     grid = beta.ppf(np.linspace(0.001, 0.999, 300), a, b)
     weak = k < 2 and (graph.units[1][graph.labels[1] == k + 1] == 1).any()
     grid, weights, draws = grid[grid > (1 - (1 - least) ** 3 if weak else least)], [], []
@@ -61,35 +63,38 @@ def test_a_history_slope_matches_its_integral():
 
 
 def swaps(chain, count):
-    """[draw, (whether the edges are weak, the share of weak edges, whether it swapped)]."""
+    """[draw, (whether each of two edges is weak, the share of weak edges, whether it swapped)]."""
     graph, draws = chain.graph, []
     for _ in range(count):
-        before = graph.units[1, 1, 0]
+        before = graph.units.copy()
         swap_strengths(chain.rng, chain.likelihood, chain.cells, graph)
-        draws.append((graph.units[1, 1, 0] == 1, graph.share[1], graph.units[1, 1, 0] != before))
+        weak = graph.units[(0, 1), (0, 1), (1, 0)] == 1
+        draws.append((*weak, graph.share[1], (graph.units != before).any()))
     return np.array(draws)
 
 
 @pytest.mark.parametrize("join", [AND, LOGISTIC])
-def test_all_weak_and_all_strong_edges_fit_alike_and_have_their_prior_odds(join):
+def test_weak_and_strong_edges_that_fit_alike_have_their_prior_odds(join):
     chain, sizes = tiny_chain(join), np.array([(0.35, 0.3), (0.4, 0.32)])
     chain.likelihood.shared[:, :2] = 1 - np.exp(-sizes)
     set_edges(chain, {(1, 1, 0): (1, 3), (0, 0, 1): (2, 3)})
     chances, (a, b) = cell_chances(chain.likelihood.table, chain.cells), prior.WEAK_SHARE
-    # A swap shifts the sizes' logarithms, so these are densities of those.
-    strong, weak = (
-        (beta.logpdf(1 - np.exp(-size), *prior.RHO) - size + np.log(size)).sum()
-        for size in (sizes, 3 * sizes)
-    )
-    exact = normalised(np.array([strong + betaln(a, b + 2), weak + betaln(a + 2, b)]))[1]
-    is_weak, share, swapped = swaps(chain, 15_000).T
-    assert 0.1 < exact < 0.9
-    assert is_weak.mean() == pytest.approx(exact, abs=0.015)
-    for state in (0, 1):
-        drawn = share[(is_weak == state) & (swapped == 1)]
-        assert drawn.mean() == pytest.approx((a + 2 * state) / (a + b + 2), abs=0.015)
-        while swaps(chain, 1)[0, 0] != state:
-            pass
+    # Swaps triple the sizes, so these are densities of their logarithms. Two rhos have no edge.
+    powers, weights = np.array(list(product(range(4), (0, 1), (0, 1), range(4)))), []
+    for power in powers:
+        size, weak = sizes.ravel() * 3.0**power, power[1:3].sum()
+        density = (beta.logpdf(-np.expm1(-size), *prior.RHO[join]) - size + np.log(size)).sum()
+        unlike = 4 * np.log(size).var() / (3 * prior.EFFECT_SPREAD**2) * (join == LOGISTIC)
+        weights.append(density - 3 * np.log1p(unlike) + betaln(a + weak, b + 2 - weak))
+    exact = normalised(np.array(weights)) @ powers[:, 1:3]
+    draws = swaps(chain, 80_000)
+    assert ((exact > 0.1) & (exact < 0.9)).all()
+    assert draws[:, :2].mean(axis=0) == pytest.approx(exact, abs=0.015)
+    for weak in (0, 2):
+        drawn = draws[(draws[:, :2].sum(axis=1) == weak) & (draws[:, 3] == 1), 2]
+        assert drawn.mean() == pytest.approx((a + weak) / (a + b + 2), abs=0.015)
+    for _ in range(200):
+        swaps(chain, 1)
         assert cell_chances(chain.likelihood.table, chain.cells) == pytest.approx(chances, abs=1e-5)
 
 
@@ -98,7 +103,7 @@ def test_all_weak_and_all_strong_edges_fit_alike_and_have_their_prior_odds(join)
 )
 def test_strengths_are_swapped_only_where_the_prior_allows(other_units, rho):
     chain = tiny_chain()
-    chain.likelihood.shared[:, :2] = (0.7, rho), (0.7, 0.7)
-    set_edges(chain, {(1, 1, 0): (1, 1), (0, 0, 1): (1, other_units)})
-    assert swaps(chain, 200)[:, 0].all()
-    assert chain.likelihood.shared[0, 1] == rho
+    chain.likelihood.shared[:, :2] = (0.7, 0.7), (rho, 0.7)
+    set_edges(chain, {(1, 1, 0): (1, 1), (1, 0, 1): (1, other_units)})
+    assert swaps(chain, 200)[:, 1].all()
+    assert chain.likelihood.shared[1, 0] == rho

@@ -155,7 +155,7 @@ def test_traded_rhos_match_their_integral(join):
     for stretch in grid:
         shared, size = chain.likelihood.shared.copy(), sizes * np.exp(stretch)
         shared[:, :2] = 1 - np.exp(-size)
-        density = (beta.logpdf(shared[:, :2], *prior.RHO) - size + np.log(size)).sum()
+        density = (beta.logpdf(shared[:, :2], *prior.RHO[join]) - size + np.log(size)).sum()
         weights.append(density + sum(logsumexp(each.log_weights(shared=shared)) for each in own))
     for _ in range(10_000):
         move_context(chain)

@@ -7,7 +7,7 @@ import numpy as np
 from pgmpy_ldbn._arrays import Floats, uint32
 from pgmpy_ldbn._compile import compilable, compiled
 from pgmpy_ldbn.learn.bayesian.moves.points import INFORMATION, add_fit, shift_points, step_size
-from pgmpy_ldbn.learn.bayesian.prior import LOADING_MEAN_SD, MOST_PERSISTENCE, log_scores
+from pgmpy_ldbn.learn.bayesian.prior import MOST_PERSISTENCE, log_scores, log_size_odds
 from pgmpy_ldbn.learn.bayesian.state import Cells, SurveyScores, accepts
 
 SIZE, PERSISTENCE = range(2)
@@ -38,12 +38,13 @@ def move_surveys(
             scores[row], jump[row] = old, 0
 
     # The size and the persistence move with the scores' shocks held, and then with their shifts.
-    new_size, new_kept = size, kept
-    step = rng.standard_normal() * step_size(rng) / math.sqrt(information * rows)
+    growth, new_kept = 0.0, kept
     if rng.random() < 0.5:
-        new_size = abs(size + step)
+        growth = rng.standard_normal() * 3 * rows ** (-rng.random() / 2)
     else:
-        new_kept += step / (size + 1 / math.sqrt(information * rows))
+        error = 1 / (1 + size * math.sqrt(information * rows))
+        new_kept += rng.standard_normal() * step_size(rng) * error
+    new_size = size * math.exp(growth)
     if 0 <= new_kept < MOST_PERSISTENCE:
         new, both = np.empty(rows), np.empty(rows)
         stretch = math.sqrt((1 - new_kept**2) / (1 - kept**2))
@@ -53,8 +54,7 @@ def move_surveys(
                 new[row] = new_kept * new[row - 1] + stretch * (new[row] - kept * scores[row - 1])
             both[row] = jump[row] + new_size * new[row] - size * scores[row]
         _fit_by_row(table, cells, both, work, tried)
-        odds = (size**2 - new_size**2) / (2 * LOADING_MEAN_SD**2)
-        if accepts(rng, tried.sum() - fit.sum() + odds):
+        if accepts(rng, tried.sum() - fit.sum() + log_size_odds(size, growth)):
             shape[SIZE], shape[PERSISTENCE], jump = new_size, new_kept, both
             for row in range(rows):
                 scores[row] = new[row]
@@ -88,9 +88,9 @@ def _move_shape(rng: np.random.Generator, surveys: SurveyScores) -> None:
     if not 0 <= new_kept < MOST_PERSISTENCE:
         return
     ratio = math.exp(stretch)
-    odds = links / 2 * math.log((1 - kept**2) / (1 - new_kept**2)) + (1 - rows) * stretch
+    odds = links / 2 * math.log((1 - kept**2) / (1 - new_kept**2)) - rows * stretch
     odds += log_scores(scores, follows, new_kept, 0, rows) / ratio**2
-    odds += size**2 * (1 - ratio**2) / (2 * LOADING_MEAN_SD**2)
+    odds += log_size_odds(size, stretch)
     if accepts(rng, odds - log_scores(scores, follows, kept, 0, rows)):
         shape[SIZE], shape[PERSISTENCE] = size * ratio, new_kept
         for row in range(rows):
