@@ -21,7 +21,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from scipy.stats import chisquare, rankdata, ttest_1samp
+from scipy.stats import chisquare, norm, rankdata, ttest_1samp
 
 from pgmpy_ldbn import LabeledDBN
 from pgmpy_ldbn._arrays import Floats, Ints
@@ -126,7 +126,7 @@ class World:
             steps = rng.standard_t(prior.FREEDOM, (VARIABLES, *shape)) * size[:, None, None]
             effects.append(_autoregression(steps, kept[:, None]))
         size, kept = (
-            rng.lognormal(prior.LOG_SCALE, prior.LOG_SCALE_SD),
+            float(survey_size(rng.random())),
             rng.uniform(0, prior.MOST_PERSISTENCE),
         )
         shocks = rng.normal(0, np.sqrt(1 - kept**2), (SITES, TIMES))
@@ -283,6 +283,12 @@ class World:
                 yield Network(
                     labels[k], units[k], share[k], phasing[k], level[k], penalty[k], rho[k]
                 )
+
+
+def survey_size(share: Floats | float) -> Floats:
+    """The quantiles of its prior."""
+    normal = norm(prior.LOG_SCALE, prior.LOG_SCALE_SD)
+    return np.exp(normal.ppf(share * normal.cdf(np.log(prior.LARGEST_SURVEY_SIZE))))
 
 
 def log_size_density(size: Floats) -> Floats:

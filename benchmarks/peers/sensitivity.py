@@ -9,6 +9,7 @@ from benchmarks.peers.accuracy import MEASURES, our_answer
 from benchmarks.peers.cells import mean_cell
 from benchmarks.peers.plan import Plan, progress
 from benchmarks.peers.scenarios import NETWORKS
+from pgmpy_ldbn.core.gate import AND
 from pgmpy_ldbn.learn.bayesian import prior
 
 SCENARIOS = ("food web, 1 site", "no reciprocity", "logistic")
@@ -17,13 +18,14 @@ ALTERNATIVES = {"RHO": ((1.0, 1.0), (5.0, 2.0)), "LEVELS": (4, 8)}
 
 
 def sensitivity(plan: Plan) -> Section:
-    defaults = {constant: getattr(prior, constant) for constant in ALTERNATIVES}
+    defaults = {"RHO": prior.RHO[AND], "LEVELS": prior.LEVELS}
     usual = ", ".join(_written(*setting) for setting in defaults.items())
     results = {f"default: {usual}": _row(plan, "")}
     for constant, values in ALTERNATIVES.items():
         for value in (value for value in values if value != defaults[constant]):
             progress(label := _written(constant, value))
-            with patch.object(prior, constant, value):
+            patched = dict.fromkeys(prior.RHO, value) if constant == "RHO" else value
+            with patch.object(prior, constant, patched):
                 results[label] = _row(plan, f" {constant}={value}")
     return Section(
         [rows(name, {label: row[name] for label, row in results.items()}) for name in MEASURES]

@@ -14,6 +14,7 @@ from pgmpy_ldbn.core.context.term import Clues, ContextTerm, Luck, Onward, Rows,
 from pgmpy_ldbn.data.survey import BLANK, Survey
 
 HISTORY = ("recent, this site", "long-run, this site", "now, other sites", "recent, all sites")
+AT_THE_SITE = 2  # the first so many; only models of format 1 have slopes on the others
 _HALF_LIVES = (2.0, 12.0, 4.0)  # in steps: recent and long-run here, recent at all sites
 _PRIOR_WEIGHTS = (1.0, 1.0, 2.0, 2.0)  # in observations, of the usual occupancy
 

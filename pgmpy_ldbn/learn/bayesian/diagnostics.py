@@ -7,6 +7,7 @@ from pgmpy_ldbn._arrays import Floats
 # An edge that is nearly sure, or nearly out, has almost no variance to compare its error with. It
 # is judged as an edge of probability 0.2 would be.
 _LEAST_VARIANCE = 0.16
+_SLIGHT_DRIFT = 0.002  # it changes the chance of a record by 0.2%
 
 
 def r_hat(batches: Floats) -> Floats:
@@ -36,6 +37,15 @@ def monte_carlo_error(batches: Floats) -> Floats:
 def effective_size(probability: Floats, error: Floats) -> Floats:
     """[edge]: how many independent draws would leave this error."""
     return (probability * (1 - probability)).clip(min=_LEAST_VARIANCE) / error**2
+
+
+def is_drifting(fits: Floats) -> bool:
+    """Whether `fits[chain, draw]`, log-likelihoods per record, still move beyond doubt.
+
+    With no edge in doubt, nothing else would keep the context from being used half-learned.
+    """
+    early, late = np.split(fits, 2, axis=1)
+    return bool(abs(late.mean() - early.mean()) > _SLIGHT_DRIFT + late.std(axis=1).mean() / 2)
 
 
 def _halves(batches: Floats) -> Floats:

@@ -5,7 +5,7 @@ from scipy.special import expit, logit
 
 from pgmpy_ldbn._arrays import Floats, Ints
 from pgmpy_ldbn.core.context.effort import Effort
-from pgmpy_ldbn.core.context.history import History
+from pgmpy_ldbn.core.context.history import AT_THE_SITE, HISTORY, History
 from pgmpy_ldbn.core.context.measures import Measures
 from pgmpy_ldbn.core.context.seasons import Seasons
 from pgmpy_ldbn.core.context.sites import Habitats, Sites
@@ -63,7 +63,9 @@ def _terms(
     ones = np.ones((1, len(habitat.effect), 2))
     return [
         History(
-            np.pad(snapshot.slopes, ((0, 2), (0, 0)))[:, None].repeat(len(survey.variables), 1),
+            np.pad(snapshot.slopes, ((0, len(HISTORY) - AT_THE_SITE), (0, 0)))[:, None].repeat(
+                len(survey.variables), 1
+            ),
             survey.occupancy,
         ),
         Sites(slopes["sites"], sites.astype(np.float32), sites.std(axis=1)),

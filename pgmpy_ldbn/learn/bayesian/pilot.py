@@ -43,14 +43,18 @@ class _Fit:
     residuals: Residuals
     total: Floats | float = 0.0  # [variable, cell]: log-likelihood, summed over the looks
     squares: Floats | float = 0.0
-    context: Floats | float = 0.0  # [variable, transition]: its mean, in points
+    context: Floats | float = 0.0  # [variable, transition]: its mean, less the surveys' scores
     edges: Floats | float = 0.0  # [target]: its mean number of parents
 
     def after(self, chain: Chain, done: int) -> None:
         fit = chain.observed_fit()
         self.total, self.squares = self.total + fit, self.squares + fit**2
         self.edges += np.count_nonzero(chain.graph.labels, axis=(0, 2)) / LOOKS
-        self.context += chain.points()[0, :, : len(chain.cells.starts)] / LOOKS
+        starts, surveys = chain.cells.starts, chain.factors.surveys
+        lasting = (
+            chain.points()[0, :, : len(starts)] - surveys.shape[0] * surveys.scores[starts + 1]
+        )
+        self.context += lasting / LOOKS
         self.residuals.add(chain.residuals())
 
     def context_spread(self) -> float:

@@ -76,6 +76,9 @@ DETECTION_SHAPES = np.stack([_mean * _weight, (1 - _mean) * _weight]).reshape(2,
 LOADING_MEAN_SD = float(POINTS_PER_LOGIT)  # one unit of log odds
 LOADING_SCATTER = 0.3  # a sum of squares on one degree of freedom: small, so a factor can vanish
 MOST_PERSISTENCE = 0.99  # of a survey's score, which is uniform below it
+# Good and bad surveys then differ as 0.8 and 0.2 do. A larger score would be no observer, but a
+# stand-in for a few variables that come and go together, and would drown their edges.
+LARGEST_SURVEY_SIZE = 1.4 * POINTS_PER_LOGIT
 SLOPE_SD = 1.0  # of a history slope: 0 with even odds, else half-normal. At 1, history is the rate.
 
 # A variable's own effects take steps from Student's t, so that a collapse need not make every
@@ -191,4 +194,6 @@ def log_scale_odds(scale: float, stretch: float, log_median: float) -> float:
 
 @compilable
 def log_size_odds(size: float, stretch: float) -> float:
+    if size * math.exp(stretch) > LARGEST_SURVEY_SIZE:
+        return -np.inf
     return -stretch * (math.log(size) - LOG_SCALE + stretch / 2) / LOG_SCALE_SD**2

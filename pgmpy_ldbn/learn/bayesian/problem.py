@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from pgmpy_ldbn._arrays import Bools, Floats, Ints, float32
-from pgmpy_ldbn.core.context.history import recall
+from pgmpy_ldbn.core.context.history import AT_THE_SITE, recall
 from pgmpy_ldbn.core.gate import PHASES
 from pgmpy_ldbn.data.survey import BLANK, Survey
 from pgmpy_ldbn.learn.bayesian import prior
@@ -180,7 +180,8 @@ def _patterns(conditions: Ints, acts: Bools) -> tuple[Ints, Ints]:
 
 
 def _history(survey: Survey) -> History:
-    features = recall(survey, survey.occupancy).features[:2].take(survey.starts, axis=2)
+    """At the site only: what a variable does elsewhere is its trend's to say."""
+    features = recall(survey, survey.occupancy).features[:AT_THE_SITE].take(survey.starts, axis=2)
     features *= POINTS_PER_LOGIT
     before = survey.states[survey.starts].T
     centre = np.zeros((*features.shape[:2], 2), np.float32)

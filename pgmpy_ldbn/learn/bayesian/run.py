@@ -13,7 +13,12 @@ from scipy.sparse import csr_array, vstack
 from pgmpy_ldbn._arrays import Floats, float32
 from pgmpy_ldbn.core.posterior import LEAST_SIZE, MAX_ERROR, MAX_R_HAT, Convergence
 from pgmpy_ldbn.learn.bayesian.chain import Chain
-from pgmpy_ldbn.learn.bayesian.diagnostics import effective_size, monte_carlo_error, r_hat
+from pgmpy_ldbn.learn.bayesian.diagnostics import (
+    effective_size,
+    is_drifting,
+    monte_carlo_error,
+    r_hat,
+)
 from pgmpy_ldbn.learn.bayesian.problem import Problem
 from pgmpy_ldbn.learn.bayesian.sample import Sample
 from pgmpy_ldbn.learn.bayesian.snapshot import Snapshot
@@ -120,6 +125,8 @@ def _judge(
     disputed.flat[plausible] = ((r_hats > MAX_R_HAT) & (means.min(axis=0) <= 0.5))[:-1]
     error = float(np.sqrt(np.square(errors).sum() / max(len(plausible), 5)))
     settled = error <= MAX_ERROR and r_hats.max() <= MAX_R_HAT and sizes.min() >= LEAST_SIZE
+    fits = np.array([[s.fit for stage in own for s in stage.snapshots] for own in by_chain])
+    settled = settled and not is_drifting(fits)
     gap = float(np.ptp(means, axis=0).max())
     worst = float(r_hats.max()), float(sizes.min())
     return Convergence(sweeps, error, gap, bool(settled), *worst), disputed

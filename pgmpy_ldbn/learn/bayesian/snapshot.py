@@ -31,6 +31,7 @@ class Snapshot:
 
     dynamics: Dynamics  # see `graph_dynamics`
     effects: Floats  # [edge]
+    fit: float  # the mean log-likelihood of a record
     units: Ints  # [edge]
     leak: Ints  # [phase, variable]: a point
     fine_leak: Floats  # the same as a chance, off the grid
@@ -65,6 +66,7 @@ class Snapshot:
         return cls(
             dynamics=dynamics,
             effects=edge_effects(dynamics, cells.states[rows].astype(float), context),
+            fit=float(np.nanmean(chain.observed_fit())),
             units=graph.units[dynamics.edges],
             leak=graph.leak.copy(),
             fine_leak=expit(log_odds),

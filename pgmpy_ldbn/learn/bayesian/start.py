@@ -122,7 +122,7 @@ def first_factors(problem: Problem, states: Ints, rng: np.random.Generator) -> F
         surveys=SurveyScores(
             (richness / (richness.std() + 1e-9) + rng.standard_normal(rows)) / np.sqrt(2),
             np.isin(np.arange(rows), survey.starts + 1),
-            rng.uniform((1, 0), (POINTS_PER_LOGIT / 2, 0.8)),
+            rng.uniform((0.5, 0), (POINTS_PER_LOGIT / 3, 0.8)),
         ),
     )
 

@@ -15,6 +15,7 @@ from chains import (
 from scipy.stats import chi2, norm
 from scipy.stats import t as student
 
+from benchmarks.calibration import survey_size
 from pgmpy_ldbn.learn.bayesian import prior
 from pgmpy_ldbn.learn.bayesian.moves.factors import _move_scores, move_factors, share_out_habitat
 from pgmpy_ldbn.learn.bayesian.moves.surveys import move_surveys
@@ -94,7 +95,7 @@ def survey_draws(chain, count):
 
 def test_without_data_the_surveys_scores_follow_their_prior():
     (size,), (kept,), scores = survey_draws(without_data(tiny_chain(times=3)), 60_000)
-    bounds = np.exp(norm.ppf(QUARTILES, prior.LOG_SCALE, prior.LOG_SCALE_SD))
+    bounds = survey_size(QUARTILES)
     assert shares_below(size, bounds) == pytest.approx(QUARTILES, abs=0.02)
     bounds = QUARTILES * prior.MOST_PERSISTENCE
     assert shares_below(kept, bounds) == pytest.approx(QUARTILES, abs=0.02)
@@ -109,7 +110,7 @@ def test_the_surveys_scores_match_their_importance_sampled_posterior():
     chain, rng, count = tiny_chain(variables=3, times=3), np.random.default_rng(0), 200_000
     chain.factors.surveys.scores[:] = 0
     set_edges(chain, {})
-    size = rng.lognormal(prior.LOG_SCALE, prior.LOG_SCALE_SD, count)
+    size = survey_size(rng.random(count))
     kept, scores = rng.uniform(0, prior.MOST_PERSISTENCE, count), rng.normal(size=(4, 3, count))
     for t in (1, 2):
         scores[:, t] = kept * scores[:, t - 1] + np.sqrt(1 - kept**2) * scores[:, t]

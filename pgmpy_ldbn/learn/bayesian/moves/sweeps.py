@@ -75,7 +75,7 @@ def run_sweeps(
                 move_effects(rng, likelihood.table, cells, effects)
         if factors.site_factors:
             share_out_habitat(rng, factors)
-        if rng.random() < _NOW_AND_THEN:
+        if rng.random() > _NOW_AND_THEN:
             move_surveys(rng, likelihood.table, cells, factors.surveys)
         if len(hidden.runs) and rng.random() < rules.hidden_pace:
             move_hidden(rng, likelihood, cells, graph, history, factors, hidden, rules)
