@@ -32,7 +32,7 @@ WARM_UP = (15, 15)  # sweeps, each followed by a step out of the traps
 KEPT_STAGES, FEWEST_SWEEPS = 4, 60
 DRAWS = 80  # at least, which leaves two beyond each end of a 95% interval
 # By default each chain may do this much work, about a minute's, within these sweeps.
-MAX_WORK, USUAL_LIMIT = 1_100_000_000, (300, 4_400)
+MAX_WORK, USUAL_LIMIT = 1_100_000_000, (300, 6_200)
 PLAUSIBLE = 0.05  # a less probable edge is not judged
 _NEGLIGIBLE = 0.005  # a smaller mean of one batch is not kept for judging
 
