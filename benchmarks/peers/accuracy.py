@@ -10,7 +10,7 @@ from benchmarks.papers.page import Section
 from benchmarks.peers import plots
 from benchmarks.peers.cache import recall
 from benchmarks.peers.cells import PENDING
-from benchmarks.peers.plan import OURS, Plan, learn, progress
+from benchmarks.peers.plan import OURS, Plan, learn_briefly, progress
 from benchmarks.peers.rivals import PEERS
 from benchmarks.peers.scenarios import NETWORKS, NO_NETWORK, Scenario, Trial, as_table
 from benchmarks.peers.scoring import Answer
@@ -37,7 +37,7 @@ def null(plan: Plan) -> Section:
 
 def our_answer(plan: Plan, scenario: str, task: str, trial: Trial) -> Answer | None:
     def measure() -> Floats:
-        return np.array(Answer.of_model(learn(as_table(trial.states))))
+        return np.array(Answer.of_model(learn_briefly(as_table(trial.states))))
 
     return Answer.of_array(recall(plan, OURS, scenario, task, trial.states, measure))
 

@@ -12,7 +12,7 @@ from benchmarks.papers.page import Section, rows
 from benchmarks.peers import cache, surveys
 from benchmarks.peers.cells import mean_cell
 from benchmarks.peers.measuring import timed, within
-from benchmarks.peers.plan import OURS, Plan, learn, progress
+from benchmarks.peers.plan import OURS, Plan, learn_briefly, progress
 from benchmarks.peers.rivals import PEERS
 from benchmarks.peers.scoring import Answer
 from benchmarks.peers.surveys import Altered
@@ -92,7 +92,7 @@ def _scores(plan: Plan, alter: Alteration) -> Scores:
 
 def _our_answer(plan: Plan, name: str, task: str, states: Floats) -> Answer | None:
     def measure() -> Floats:
-        seconds, model = timed(learn, surveys.surveyed_table(states))
+        seconds, model = timed(learn_briefly, surveys.surveyed_table(states))
         progress(f"{name}, {task}, {OURS}: {seconds:.1f} s")
         return np.array(Answer.of_model(model))
 

@@ -15,7 +15,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from benchmarks.papers.page import Section
 from benchmarks.peers.cache import recall
 from benchmarks.peers.cells import mean_cell
-from benchmarks.peers.plan import OURS, TREES, Plan, learn, progress
+from benchmarks.peers.plan import OURS, TREES, Plan, learn_briefly, progress
 from benchmarks.peers.surveys import real_surveys, surveyed_table
 from pgmpy_ldbn._arrays import Floats, Ints
 
@@ -71,7 +71,7 @@ def log_loss(seen: Floats, chances: Floats) -> float:
 
 
 def by_model(states: Floats, split: Split) -> Floats:
-    model, starts = learn(surveyed_table(states[:, : split.fitted])), split.starts(states)
+    model, starts = learn_briefly(surveyed_table(states[:, : split.fitted])), split.starts(states)
     sites, _, size = states.shape
     chances = np.full((max(split.horizons) + 1, sites, len(starts), size), np.nan)
     for k, start in enumerate(starts):

@@ -31,11 +31,17 @@ class Plan(NamedTuple):
         return wanted and (not self.learners or learner in self.learners)
 
 
+BRIEF = 540  # sweeps
 QUICK = Plan(1, (20, 30), 5, (15, 30), (200, 400), ((12, 5),), most_sites=3, repeats=1)
 
 
 def learn(table: pd.DataFrame, method: str = "bayesian", seed: int = 0) -> LabeledDBN:
     return LabeledDBNEstimator(table).estimate(method, seed=seed, show_progress=False)
+
+
+def learn_briefly(table: pd.DataFrame) -> LabeledDBN:
+    """For the many fits behind the figures of accuracy."""
+    return LabeledDBNEstimator(table).estimate(max_sweeps=BRIEF, show_progress=False)
 
 
 def progress(message: str) -> None:

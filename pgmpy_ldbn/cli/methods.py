@@ -59,9 +59,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--max-sweeps",
         type=int,
         metavar="N",
-        help="per chain; raise it if the sampler does not converge",
+        help="per chain, at least 60; raise it if the sampler does not converge",
     )
-    add("--chains", type=values.at_least(2), metavar="N", help="of the sampler; default: 4")
+    add(
+        "--chains",
+        type=values.at_least(2),
+        metavar="N",
+        help="of the sampler, at least 2; default: 4",
+    )
     add("--seed", type=values.at_least(0), default=0, metavar="N", help="default: 0")
     add("--jobs", type=_jobs, default=-1, metavar="N", help="threads; default: all cores")
     add = parser.add_mutually_exclusive_group().add_argument

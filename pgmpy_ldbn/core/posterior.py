@@ -12,6 +12,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from pgmpy_ldbn._arrays import Floats, Ints
+from pgmpy_ldbn.core.context.surveys import Surveys
 from pgmpy_ldbn.core.context.term import Rows
 from pgmpy_ldbn.core.draw import Draw
 from pgmpy_ldbn.data.parsing.names import folded
@@ -129,19 +130,21 @@ class Posterior:
         number[learned[learned >= 0]] = np.flatnonzero(learned >= 0)
         begins = np.full(len(table.sites) + len(past.sites), table.step.max() + 1)
         np.minimum.at(begins, table.site[table.surveyed], table.step[table.surveyed])
-        past = past.bridged(LONGEST_GAP)
+        # The row just before the table is a clue to its blanks. All earlier ones tell of observers.
+        observed = any(isinstance(term, Surveys) for term in self.draws[0].terms)
         nowhere = np.full(len(past), _RECALLED)
         past = replace(past, site=number[past.site], origin=nowhere, time=table.time[0 * nowhere])
         earlier = past.take(past.step < np.minimum(begins[past.site], self.today + 1))
         whole = table.bridged(LONGEST_GAP).merged(earlier)
         # A blank row that is remembered gives its place to the memory.
         twice = np.append((np.diff(whole.site) == 0) & (np.diff(whole.step) == 0), False)
-        recalled = (whole.origin == _RECALLED)[~twice]
         origin = np.where(np.roll(twice, 1), np.roll(whole.origin, 1), whole.origin)
-        whole = replace(whole, origin=origin).take(~twice)
-        # A site's earlier rows are clues to its blanks, and to its observer.
+        whole = replace(whole, origin=origin).take(~twice).bridged(LONGEST_GAP if observed else 0)
+        recalled = whole.step < begins[whole.site]
         before = np.isin(whole.site, table.site[table.surveyed])
-        chosen = np.flatnonzero((whole.origin != _RECALLED) | before)
+        before &= observed | (whole.step == begins[whole.site] - 1)
+        own = (whole.origin != _RECALLED) & (whole.site < len(table.sites))
+        chosen = np.flatnonzero(own | before)
         return Rows(whole, chosen, learned, self.today, recalled[chosen])
 
 

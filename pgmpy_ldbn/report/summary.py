@@ -48,8 +48,9 @@ def describe_response(model: LabeledDBN) -> str:
     race = (
         f"the logistic one {'leads' if lead > 0 else 'trails'} by {abs(lead):.1f} standard errors"
     )
-    how = "chosen by the data" if abs(lead) > NEEDED_LEAD else "though the data hardly tell"
-    return f"Response: {name}, {how} ({race})."
+    if abs(lead) <= NEEDED_LEAD:
+        return f"Response: {name}, the usual one for such a context. The data fit either."
+    return f"Response: {name}, chosen by the data ({race})."
 
 
 def _effects(table: pd.DataFrame) -> str:
@@ -74,7 +75,13 @@ def describe_intake(record: LearningRecord) -> str:
         f"{_count(intake.transitions - intake.dropped, 'transition')} used, "
         f"{intake.dropped:,} dropped, {_count(intake.gaps, 'gap')}, "
         f"{_count(intake.blanks, 'blank cell')}."
-    ) + (constants and f"\nToo constant to be a source: {constants}.")
+        + (constants and f"\nToo constant to be a source: {constants}.")
+        + (
+            f"\nSeasons are taken to repeat every {record.period:.4g} steps."
+            if record.period
+            else ""
+        )
+    )
 
 
 def describe_edges(edges: pd.DataFrame, record: LearningRecord | None) -> str:
@@ -139,9 +146,8 @@ def describe_convergence(record: LearningRecord) -> str:
     verdict = "converged after" if last.converged else "did not converge in"
     figures = f"typical Monte Carlo error {last.error:.3f}"
     if last.r_hat is not None:
-        figures += (
-            f"; at worst, R-hat {last.r_hat:.2f} and {last.effective_size:,.0f} effective draws"
-        )
+        figures += f"; on the worst edge, R-hat {last.r_hat:.2f}"
+        figures += f" and {last.effective_size:,.0f} effective draws"
     text = f"The sampler {verdict} {last.sweeps:,} sweeps per chain ({figures})."
     if last.converged:
         return text
@@ -192,9 +198,8 @@ def _context(record: LearningRecord) -> str:
     if not record.context:
         return ""
     rows = [[term, f"{spread:.2f}"] for term, spread in record.context.items()]
-    cycle = f"\nThe seasons repeat every {record.period:.4g} steps." if record.period else ""
     heading = "Context: how far each term moves the log odds (0 is not at all)"
-    return f"{heading}\n{_columns(rows)}{cycle}"
+    return f"{heading}\n{_columns(rows)}"
 
 
 def _learning(record: LearningRecord) -> str:

@@ -125,15 +125,17 @@ def test_the_cpds_give_what_the_draws_do(trend):
 
 
 def test_intervals_hold_the_doubt_about_years_to_come():
-    rng = np.random.default_rng(0)
-    years = rng.normal(0, 1, 60)
-    model = learn(frame_of(run_logistic(rng, (40, 4), 40, lambda t: years[t + 10])))
-    ahead = model.forecast(steps=3, pooled=True).query("step == 3")
-    chances = np.full(4000, 0.5)
-    for year in rng.normal(0, years[10:50].std(), (3, 4000)):
-        chances = chances * expit(year + 1) + (1 - chances) * expit(year - 1)
-    inside = (ahead.low.to_numpy() < chances[:, None]) & (chances[:, None] < ahead.high.to_numpy())
-    assert 0.9 < inside.mean() < 0.99
+    inside = []
+    for seed in range(6):  # one survey may end on a spell, and rightly expect it to last
+        rng = np.random.default_rng(seed)
+        years = rng.normal(0, 1, 60)
+        states = run_logistic(rng, (40, 4), 40, lambda t, years=years: years[t + 10])
+        ahead = learn(frame_of(states)).forecast(steps=3, pooled=True).query("step == 3")
+        chances = np.full((4000, 1), 0.5)
+        for year in rng.normal(0, years[10:50].std(), (3, 4000, 1)):
+            chances = chances * expit(year + 1) + (1 - chances) * expit(year - 1)
+        inside.append((ahead.low.to_numpy() < chances) & (chances < ahead.high.to_numpy()))
+    assert 0.9 < np.mean(inside) < 0.99
 
 
 def test_naming_the_only_site_changes_nothing():

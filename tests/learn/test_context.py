@@ -35,6 +35,18 @@ def test_a_period_is_found_in_the_data(period):
     assert find_period(survey) == pytest.approx(period, rel=period / 400 / 10)
 
 
+def test_an_overtone_is_not_taken_for_the_period():
+    for seed in range(20):
+        data = independent(3 * seasonal(12, 60, 2)[None], seed)
+        assert find_period(LabeledDBNEstimator(data).survey) in (0, 12)
+
+
+def test_a_blank_after_a_pause_is_judged_by_its_season():
+    data = independent(seasonal(12, 120, 2)[None].repeat(4, axis=0))
+    later = data.tail(1).assign(time=126, v0=np.nan)
+    assert learn(data).impute(later).v0.item() == pytest.approx(expit(-2), abs=0.08)
+
+
 @pytest.mark.parametrize("kept", [-0.8, 0, 0.9, 1])
 def test_memory_and_drift_are_no_season(kept):
     found = 0

@@ -20,7 +20,7 @@ def stations(seed):
     """Plots of one station share spells, and nothing tells the learner which those are."""
     rng = np.random.default_rng(seed)
     spells = lfilter([0.6], [1, -0.9], rng.normal(size=(4, 10, 60)))
-    return frame_of(run_logistic(rng, (32, 10), 50, lambda t: spells[..., t + 10].repeat(8, 0)))
+    return frame_of(run_logistic(rng, (64, 10), 50, lambda t: spells[..., t + 10].repeat(16, 0)))
 
 
 @given(st.lists(st.integers(2, 40), min_size=1, max_size=4))
@@ -58,7 +58,7 @@ def test_a_right_model_is_not_discounted(learned):
 
 def test_the_net_stops_the_edges_that_unnamed_stations_would_make(monkeypatch):
     data = stations(0)
-    model = learn(data)
+    model = learn(data, max_sweeps=130)
     assert model.labeled_edges().empty
     assert np.median(model.learning_.inflation) > 1.3
     monkeypatch.setattr(Discount, "log_odds", lambda self: 0 * self.inflation)
@@ -68,7 +68,7 @@ def test_the_net_stops_the_edges_that_unnamed_stations_would_make(monkeypatch):
 def test_a_real_edge_passes_the_net():
     data = stations(0)
     acts = data.v0.shift(fill_value=0) * (np.random.default_rng(0).random(len(data)) < 0.4)
-    edges = learn(data.assign(v1=data.v1 | acts)).labeled_edges()
+    edges = learn(data.assign(v1=data.v1 | acts), max_sweeps=270).labeled_edges()
     assert set(zip(edges.source, edges.label, edges.target, strict=True)) == {("v0", "+", "v1")}
 
 

@@ -24,6 +24,7 @@ _PSEUDO = 0.25  # the variance of one more record, for pairs that hardly ever me
 _BEYOND = 3.0  # standard errors, so that a right model is hardly ever discounted at any level
 # The prior count of one edge in both phases, times the share of strengths that a survey leaves.
 _LONE_EDGE = LINKED_PAIRS * PHASINGS[:, 2].mean() * ONE_PHASE.max() / 4
+_MOST_SCORES = 10_000_000  # they are pooled over pairs, so many pairs need few states
 _LIKENESS_ROWS = 500  # enough for the copies' correlations
 
 
@@ -74,6 +75,7 @@ class Residuals:
     """What one chain leaves unexplained, over several of its states."""
 
     copies: Copies
+    count: int = 0
     total: Floats | float = 0.0  # [phase, target, transition]: 0 in the other phase
     squares: Floats | float = 0.0
     scores: list[Floats] = field(default_factory=list)  # each state's, with one copy in turn
@@ -81,11 +83,13 @@ class Residuals:
     def add(self, residuals: Floats) -> None:
         shifts = self.copies.shifts or [0]
         self.total, self.squares = self.total + residuals, self.squares + residuals**2
-        self.scores.append(residuals @ self.copies.sources(shifts[len(self.scores) % len(shifts)]))
+        if self.count < 2 or self.count * self.scores[0].size < _MOST_SCORES:
+            self.scores.append(residuals @ self.copies.sources(shifts[self.count % len(shifts)]))
+        self.count += 1
 
     def discount(self) -> Discount:
         """An accident may show in one phase, or add up over both. The larger inflation counts."""
-        shifts, count = self.copies.shifts or [0], len(self.scores)
+        shifts, count = self.copies.shifts or [0], self.count
         mean, squares = np.divide(self.total, count), np.divide(self.squares, count)
         variables = mean.shape[1]
         sums: Floats = np.zeros((4, 3, variables, variables), np.float32)

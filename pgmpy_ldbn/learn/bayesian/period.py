@@ -12,6 +12,7 @@ _FALSE_ALARMS = 0.01  # the chance of finding a season where there is none
 _FINE = 16  # frequencies to each independent one: the phase then drifts by 3% of a cycle at most
 _BAND = np.array([1] * 6 + [0] * 3 + [1] * 6) / 12  # a line's neighbours, beyond its own width
 _FEWEST_CYCLES = 3
+_OVERTONES = 6  # a year of months has so many
 
 
 def find_period(survey: Survey) -> float:
@@ -35,6 +36,14 @@ def find_period(survey: Survey) -> float:
     if not clear.any():
         return 0.0
     peak = int((lines.sum(axis=0) * clear).argmax()) + _FEWEST_CYCLES * _FINE
+    # The clearest line may be an overtone of a stronger one.
+    raw = abs(np.fft.rfft(series, _FINE * span)) ** 2
+    tones = np.round(peak / np.arange(1, _OVERTONES + 1)).astype(int)
+    tones = tones[tones >= _FEWEST_CYCLES * _FINE]
+    peak = tones[raw[lines[:, peak - _FEWEST_CYCLES * _FINE].argmax(), tones].argmax()]
     # The background is held at the peak's, so that its steps do not move the peak.
     near = np.flatnonzero(abs(np.arange(power.shape[1]) - peak) <= _FINE // 2)
-    return _FINE * span / int(near[((1 / background[:, nearest[peak]]) @ power[:, near]).argmax()])
+    cycles = int(near[((1 / background[:, nearest[peak]]) @ power[:, near]).argmax()]) / _FINE
+    # Most periods are whole. One is taken if the survey cannot tell it from the best.
+    whole = round(span / cycles)
+    return float(whole if abs(span / whole - cycles) <= 2 / _FINE else span / cycles)

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -25,6 +26,8 @@ from pgmpy_ldbn.learn.bayesian.snapshot import Snapshot
 from pgmpy_ldbn.learn.bayesian.stages import Runner
 from pgmpy_ldbn.learn.bayesian.suspects import list_suspects
 
+Item = TypeVar("Item")
+
 CHAINS = 4
 WARM_UP = (15, 15)  # sweeps, each followed by a step out of the traps
 # Each stage is about 1.4 times the one before, and the last so many make the answer. So the first
@@ -33,6 +36,7 @@ KEPT_STAGES, FEWEST_SWEEPS = 4, 60
 DRAWS = 80  # at least, which leaves two beyond each end of a 95% interval
 # By default each chain may do this much work, about a minute's, within these sweeps.
 MAX_WORK, USUAL_LIMIT = 1_100_000_000, (300, 6_200)
+DISPUTED = 1.1  # the R-hat from which chains disagree, and are not merely short
 PLAUSIBLE = 0.05  # a less probable edge is not judged
 _NEGLIGIBLE = 0.005  # a smaller mean of one batch is not kept for judging
 
@@ -63,6 +67,15 @@ class _Stage:
         self.context += float32(points - chain.graph.leak[..., None] - 0.5)
 
 
+class _Pooled(NamedTuple):
+    """One stage of all chains. The large arrays are kept only as means."""
+
+    probability: Floats
+    context: Floats
+    snapshots: list[list[Snapshot]]
+    batches: list[list[csr_array]]
+
+
 def run_chains(
     problem: Problem,
     join: int,
@@ -78,32 +91,42 @@ def run_chains(
     runner.run(chains, [_Stage(kept=False) for _ in chains], sum(WARM_UP), WARM_UP[0])
     limit = max_sweeps or np.clip(MAX_WORK // problem.size, *USUAL_LIMIT)
     batches = 5 if 5 * KEPT_STAGES * chain_count >= DRAWS else 10
-    stages: deque[list[_Stage]] = deque(maxlen=KEPT_STAGES)
+    stages: deque[_Pooled] = deque(maxlen=KEPT_STAGES)
     convergence, done = [], 0
     for sweeps in _stage_lengths():
         if done + sweeps > limit:
             break
-        stages.append(runner.run(chains, [_Stage() for _ in chains], sweeps, sweeps // batches))
+        stages.append(_run_stage(chains, runner, sweeps, batches))
         done += sweeps
-        latest = np.divide(sum(stage.probability for stage in stages[-1]), batches * chain_count)
-        squares = np.divide(sum(stage.squares for stage in stages[-1]), batches * chain_count)
-        suspects = list_suspects(latest, squares - latest**2)
-        for chain in chains:
-            chain.tune(suspects)
         if len(stages) == KEPT_STAGES:
-            every = [stage for side_by_side in stages for stage in side_by_side]
-            draws = batches * len(every)
-            probability = np.divide(sum(stage.probability for stage in every), draws).clip(0, 1)
-            verdict, disputed = _judge(probability, list(zip(*stages, strict=True)), done)
+            probability = np.divide(sum(stage.probability for stage in stages), KEPT_STAGES)
+            snapshots = _by_chain([stage.snapshots for stage in stages])
+            means = _by_chain([stage.batches for stage in stages])
+            verdict, disputed = _judge(probability.clip(0, 1, probability), means, snapshots, done)
             convergence.append(verdict)
             if verdict.converged:
                 break
-    snapshots = tuple(
-        tuple(snapshot for stage in own for snapshot in stage.snapshots)
-        for own in zip(*stages, strict=True)
-    )
-    context = np.divide(sum(stage.context for stage in every), draws)
+    context = np.divide(sum(stage.context for stage in stages), KEPT_STAGES)
     return Sample(problem, join, probability, disputed, snapshots, context, tuple(convergence))
+
+
+def _run_stage(chains: list[Chain], runner: Runner, sweeps: int, batches: int) -> _Pooled:
+    """It ends by pointing the chains' trades at the edges that wavered."""
+    stages = runner.run(chains, [_Stage() for _ in chains], sweeps, sweeps // batches)
+    probability, squares, context = (
+        np.divide(sum(getattr(stage, name) for stage in stages), batches * len(chains))
+        for name in ("probability", "squares", "context")
+    )
+    suspects = list_suspects(probability, squares - probability**2)
+    for chain in chains:
+        chain.tune(suspects)
+    return _Pooled(probability, context, [s.snapshots for s in stages], [s.batches for s in stages])
+
+
+def _by_chain(by_stage: list[list[list[Item]]]) -> tuple[tuple[Item, ...], ...]:
+    return tuple(
+        tuple(item for part in own for item in part) for own in zip(*by_stage, strict=True)
+    )
 
 
 def _stage_lengths() -> Iterator[int]:
@@ -112,20 +135,23 @@ def _stage_lengths() -> Iterator[int]:
 
 
 def _judge(
-    probability: Floats, by_chain: list[tuple[_Stage, ...]], sweeps: int
+    probability: Floats,
+    by_chain: tuple[tuple[csr_array, ...], ...],
+    snapshots: tuple[tuple[Snapshot, ...], ...],
+    sweeps: int,
 ) -> tuple[Convergence, np.ndarray]:
     """The verdict, and the edges of which the chains give different accounts."""
     plausible, disputed = np.flatnonzero(probability > PLAUSIBLE), np.zeros(probability.shape, bool)
-    kept = vstack([batch for own in by_chain for stage in own for batch in stage.batches], "csr")
+    kept = vstack([batch for own in by_chain for batch in own], "csr")
     # An edge that is never there stands in where none is plausible.
     batches = np.pad(kept[:, plausible].toarray().astype(float), ((0, 0), (0, 1)))
     batches = batches.reshape(len(by_chain), -1, len(plausible) + 1)
     errors, r_hats, means = monte_carlo_error(batches), r_hat(batches), batches.mean(axis=1)
     sizes = effective_size(means.mean(axis=0), errors).clip(max=sweeps * len(by_chain))
-    disputed.flat[plausible] = ((r_hats > MAX_R_HAT) & (means.min(axis=0) <= 0.5))[:-1]
+    disputed.flat[plausible] = ((r_hats > DISPUTED) & (means.min(axis=0) <= 0.5))[:-1]
     error = float(np.sqrt(np.square(errors).sum() / max(len(plausible), 5)))
     settled = error <= MAX_ERROR and r_hats.max() <= MAX_R_HAT and sizes.min() >= LEAST_SIZE
-    fits = np.array([[s.fit for stage in own for s in stage.snapshots] for own in by_chain])
+    fits = np.array([[snapshot.fit for snapshot in own] for own in snapshots])
     settled = settled and not is_drifting(fits)
     gap = float(np.ptp(means, axis=0).max())
     worst = float(r_hats.max()), float(sizes.min())

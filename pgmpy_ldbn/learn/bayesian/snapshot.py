@@ -74,7 +74,7 @@ class Snapshot:
             site_scores=factors.scores[design.kinds["sites"], : len(problem.survey.sites)].copy(),
             year_scores=factors.scores[design.kinds["years"], : len(design.steps)].copy(),
             survey_size=float(factors.surveys.shape[0]) / POINTS_PER_LOGIT,
-            survey_persistence=float(factors.surveys.shape[1]),
+            survey_persistence=float(factors.surveys.shape[1] * factors.surveys.follows.any()),
             own=tuple(
                 OwnEffects(
                     float32(each.effect[..., -FORGOTTEN:] / POINTS_PER_LOGIT),

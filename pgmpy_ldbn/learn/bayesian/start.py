@@ -121,7 +121,8 @@ def first_factors(problem: Problem, states: Ints, rng: np.random.Generator) -> F
         effects=effects,
         surveys=SurveyScores(
             (richness / (richness.std() + 1e-9) + rng.standard_normal(rows)) / np.sqrt(2),
-            np.isin(np.arange(rows), survey.starts + 1),
+            # With one variable, a score that lasts could not be told from its own memory.
+            np.isin(np.arange(rows), survey.starts + 1) & (variables > 1),
             rng.uniform((0.5, 0), (POINTS_PER_LOGIT / 3, 0.8)),
         ),
     )

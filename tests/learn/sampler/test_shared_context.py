@@ -120,7 +120,7 @@ def test_the_surveys_scores_match_their_importance_sampled_posterior():
         sum(smooth_fit(chain, v, points[v] + shifts).sum(axis=1) for v in range(3))
     )
     drawn = survey_draws(chain, 60_000)
-    assert abs(weights @ size - size.mean()) > 1  # the data matter
-    assert drawn[0].mean() == pytest.approx(weights @ size, abs=0.1)
+    assert abs(weights @ size - size.mean()) > 0.2  # the data matter
+    assert drawn[0].mean() == pytest.approx(weights @ size, abs=0.05)
     assert drawn[1].mean() == pytest.approx(weights @ kept, abs=0.015)
     assert drawn[2].mean(axis=1) == pytest.approx(scores @ weights, abs=0.07)
