@@ -48,8 +48,8 @@ def describe_response(model: LabeledDBN) -> str:
     race = (
         f"the logistic one {'leads' if lead > 0 else 'trails'} by {abs(lead):.1f} standard errors"
     )
-    if abs(lead) <= NEEDED_LEAD:
-        return f"Response: {name}, the usual one for such a context. The data fit either."
+    if (lead if response.join == "logistic" else -lead) <= NEEDED_LEAD:
+        return f"Response: {name}, the usual one for such a context. No clear lead overrules it."
     return f"Response: {name}, chosen by the data ({race})."
 
 

@@ -27,7 +27,8 @@ MAX_WORK = 50_000_000
 NEEDED_LEAD, CLEAR = 1.0, 2.0
 # The usual response is the gate, but the logistic one where context moves the log odds by more than
 # this. There a gate's edges can stand in for a floor or a ceiling to the context, and chains stick.
-STRONG_CONTEXT = 1.0
+# So the gate needs a lead as large as the context's variance, up to one that leaves no doubt.
+STRONG_CONTEXT, SURE_LEAD = 1.0, 3.0
 _NOISE = 5.0  # in log-likelihood: about how far two short chains of one response differ
 SLIGHT = 0.5  # in log odds: a mean discount that no longer run is spent on
 
@@ -57,8 +58,8 @@ class _Fit:
         self.context += lasting / LOOKS
         self.residuals.add(chain.residuals())
 
-    def context_spread(self) -> float:
-        return float(np.sqrt(np.var(self.context, axis=1).mean()) / POINTS_PER_LOGIT)
+    def context_variance(self) -> float:
+        return float(np.var(self.context, axis=1).mean() / POINTS_PER_LOGIT**2)
 
     def waic(self) -> Floats:
         """[variable, cell]: about the log-likelihood that it would have if it were held out."""
@@ -82,8 +83,10 @@ def run_pilot(problem: Problem, join: int | None, runner: Runner) -> Pilot:
             continue
         if join is None:
             leads.append(_lead(fits[1], fits[0]))
-            lead, strong = float(np.mean(leads[-2:])), fits[0].context_spread() > STRONG_CONTEXT
-            margin = lead + (NEEDED_LEAD if strong else -NEEDED_LEAD)
+            lead, variance = float(np.mean(leads[-2:])), fits[0].context_variance()
+            margin = lead + (
+                min(variance, SURE_LEAD) if variance > STRONG_CONTEXT else -NEEDED_LEAD
+            )
             best, clear = int(margin > 0), abs(margin) > CLEAR
         discount = fits[best].residuals.discount()
         slight = -discount.log_odds().mean() < SLIGHT
