@@ -20,8 +20,8 @@ from pgmpy_ldbn.data.survey import BLANK, Survey
 
 Result = TypeVar("Result")
 
-# A run has converged when each plausible edge has these R-hat and effective sample size, and the
-# typical one this Monte Carlo error. No edge's error is then above 0.05.
+# A run has converged when the plausible edges have these R-hat and effective sample size, and the
+# typical one this Monte Carlo error. That size leaves an error of at most 0.05.
 MAX_R_HAT, LEAST_SIZE, MAX_ERROR = 1.05, 100, 0.025
 # Skipped steps that are filled in: over a year of days. After more, a series starts afresh.
 LONGEST_GAP = 400
@@ -38,7 +38,7 @@ class Convergence:
     error: float  # Monte Carlo error of a typical edge's probability
     disagreement: float  # the largest difference between chains in any edge's probability
     converged: bool
-    r_hat: float | None = None  # the largest of any plausible edge
+    r_hat: float | None = None  # the largest of any plausible edge, bar one in fifty
     effective_size: float | None = None  # the smallest
 
 

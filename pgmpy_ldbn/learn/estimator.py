@@ -81,7 +81,7 @@ class LabeledDBNEstimator(SurveyEstimator):
             Seconds per 0-1 program. The best graph found is kept, and `summary()` gives its gap.
         max_sweeps : int, optional
             The most sweeps per chain of the default method, which stops sooner if it converges.
-            By default 6,200, and down to 300 for a survey of millions of records.
+            By default 12,400, and down to 300 for a survey of millions of records.
         chains : int, optional
             How many independent chains the default method runs: at least 2, and by default 4.
         seed : int or None

@@ -149,14 +149,14 @@ def describe_convergence(record: LearningRecord) -> str:
         figures += f"; on the worst edge, R-hat {last.r_hat:.2f}"
         figures += f" and {last.effective_size:,.0f} effective draws"
     text = f"The sampler {verdict} {last.sweeps:,} sweeps per chain ({figures})."
+    left_out = f"\nLeft out, because the chains disagree: {_count(record.disputed, 'edge')}."
+    text += left_out * bool(record.disputed)
     if last.converged:
         return text
     longer = 1000 * math.ceil(4 * last.sweeps / 1000)
-    left_out = f"Left out, because the chains disagree: {_count(record.disputed, 'edge')}.\n"
     return (
-        f"{text}\nIt aims for an error of at most {MAX_ERROR}, and on every plausible edge for an "
+        f"{text}\nIt aims for an error of at most {MAX_ERROR}, and on the plausible edges for an "
         f"R-hat of at most {MAX_R_HAT} and {LEAST_SIZE} effective draws.\n"
-        f"{left_out * bool(record.disputed)}"
         f"Take the probabilities as rough, or run longer: max_sweeps={longer} in Python, "
         f"--max-sweeps {longer} in ldbn."
     )

@@ -35,8 +35,11 @@ WARM_UP = (15, 15)  # sweeps, each followed by a step out of the traps
 KEPT_STAGES, FEWEST_SWEEPS = 4, 60
 DRAWS = 80  # at least, which leaves two beyond each end of a 95% interval
 # By default each chain may do this much work, about a minute's, within these sweeps.
-MAX_WORK, USUAL_LIMIT = 1_100_000_000, (300, 6_200)
+MAX_WORK, USUAL_LIMIT = 1_100_000_000, (300, 12_400)
 DISPUTED = 1.1  # the R-hat from which chains disagree, and are not merely short
+SPARED = (
+    0.02  # of many edges, a few always lag. They need not hold up the rest, but may be disputed.
+)
 PLAUSIBLE = 0.05  # a less probable edge is not judged
 _NEGLIGIBLE = 0.005  # a smaller mean of one batch is not kept for judging
 
@@ -150,9 +153,10 @@ def _judge(
     sizes = effective_size(means.mean(axis=0), errors).clip(max=sweeps * len(by_chain))
     disputed.flat[plausible] = ((r_hats > DISPUTED) & (means.min(axis=0) <= 0.5))[:-1]
     error = float(np.sqrt(np.square(errors).sum() / max(len(plausible), 5)))
-    settled = error <= MAX_ERROR and r_hats.max() <= MAX_R_HAT and sizes.min() >= LEAST_SIZE
+    spared = int(SPARED * len(plausible))
+    worst = float(np.sort(r_hats)[-1 - spared]), float(np.sort(sizes)[spared])
+    settled = error <= MAX_ERROR and worst[0] <= MAX_R_HAT and worst[1] >= LEAST_SIZE
     fits = np.array([[snapshot.fit for snapshot in own] for own in snapshots])
     settled = settled and not is_drifting(fits)
     gap = float(np.ptp(means, axis=0).max())
-    worst = float(r_hats.max()), float(sizes.min())
     return Convergence(sweeps, error, gap, bool(settled), *worst), disputed
